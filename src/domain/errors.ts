@@ -1,0 +1,47 @@
+export type ErrorCode =
+  // Files
+  | 'BAD_ENCODING'
+  | 'EMPTY_FILE'
+  | 'FILE_NOT_FOUND'
+  | 'FILE_TOO_LARGE'
+  | 'IRREGULAR_FILE'
+  | 'MALFORMED_FILE'
+  | 'UNSUPPORTED_FILE_TYPE'
+  | 'UPLOAD_ABORTED'
+  | 'WRITE_FAILED'
+  // What the user asked for
+  | 'INVALID_INPUT'
+  | 'INVALID_OPTION'
+  | 'INVALID_RECIPE'
+  | 'INVALID_SETTING'
+  | 'LIMIT_EXCEEDED'
+  | 'UNKNOWN_COLUMN'
+  // The server
+  | 'CONFLICT'
+  | 'DATABASE_UNAVAILABLE'
+  | 'FORBIDDEN'
+  | 'NOT_FOUND'
+  | 'UNAUTHENTICATED';
+
+interface Detail {
+  /** What is wrong, as a sentence. */
+  problem: string;
+  /** What the user can do about it, as a sentence. */
+  fix: string;
+  /** Where in the input the problem is, such as `['rules', '2', 'pattern']`. */
+  field?: string[];
+  cause?: unknown;
+}
+
+/** An error that the user can act on. Programs read the code and people the message; any other error is a bug. */
+export class RowsmithError extends Error {
+  override readonly name = 'RowsmithError';
+  readonly code: ErrorCode;
+  readonly field: string[] | undefined;
+
+  constructor(code: ErrorCode, { problem, fix, field, cause }: Detail) {
+    super(`${problem} ${fix}`, { cause });
+    this.code = code;
+    this.field = field;
+  }
+}

@@ -1,0 +1,97 @@
+export const SEVERITIES = ['ERROR', 'WARNING', 'INFO'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export const REPORT_STATUSES = ['PASS', 'WARN', 'FAIL'] as const;
+export type ReportStatus = (typeof REPORT_STATUSES)[number];
+
+export const INFERRED_TYPES = ['STRING', 'INTEGER', 'DECIMAL', 'BOOLEAN', 'DATE', 'MIXED', 'NULL'] as const;
+export type InferredType = (typeof INFERRED_TYPES)[number];
+
+/** How the input was read. */
+export interface ReadSummary {
+  format: string;
+  delimiter: string | null;
+  /** The header's line, from 1; 0 when there is none, and null for a format that has no such thing. */
+  headerRow: number | null;
+  sheet: string | null;
+  /** One sentence for each thing that was skipped or changed. */
+  notes: string[];
+}
+
+export interface RuleSummary {
+  name: string;
+  type: string;
+  column: string | null;
+  changedCells: number;
+  failedCells: number;
+}
+
+export interface Sample {
+  row: number;
+  value: string | null;
+}
+
+/** The verdict on a check, on a rule that can reject rows, or on a read fault. */
+export interface Result {
+  name: string;
+  type: string;
+  column: string | null;
+  severity: Severity;
+  passed: boolean;
+  failedRows: number;
+  failRatePct: number;
+  message: string;
+  samples: Sample[];
+}
+
+export interface ValueCount {
+  value: string;
+  count: number;
+}
+
+export interface ColumnProfile {
+  name: string;
+  type: InferredType;
+  nullCount: number;
+  nullRatePct: number;
+  distinctCount: number;
+  /** Distinct values as a share of the values that are not null: 100 for a key. */
+  uniqueRatePct: number;
+  min: string | null;
+  max: string | null;
+  /** The first distinct values, in file order. */
+  samples: string[];
+  /** The most frequent values, most frequent first. */
+  topValues: ValueCount[];
+}
+
+/** A rule or check that did not run, because it is `optional` and its column is absent. */
+export interface Skipped {
+  name: string;
+  type: string;
+  column: string;
+}
+
+export interface GateVerdict {
+  passed: boolean;
+  reasons: string[];
+}
+
+export interface Report {
+  status: ReportStatus;
+  score: number;
+  rowCount: number;
+  cleanRows: number;
+  rejectedRows: number;
+  duplicateRows: number;
+  /** ISO 8601, in UTC. */
+  createdAt: string;
+  passedChecks: number;
+  failedChecks: number;
+  gate: GateVerdict;
+  read: ReadSummary;
+  rules: RuleSummary[];
+  results: Result[];
+  skipped: Skipped[];
+  columns: ColumnProfile[];
+}

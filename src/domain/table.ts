@@ -1,0 +1,39 @@
+import { field, type Sql } from './sql.ts';
+
+/** Values are always text. The declared type matters only when they are written out. */
+export type DeclaredType = 'STRING' | 'INTEGER' | 'DECIMAL' | 'BOOLEAN' | 'DATE' | 'TIMESTAMP' | 'JSON';
+
+export interface Column {
+  name: string;
+  type: DeclaredType;
+  /** The keys that lead to the value in a nested JSON record. */
+  path?: string[];
+}
+
+/** What was wrong with a row as it was read. Each is also the name of the result that reports it. */
+export type ReadFault = 'malformed-row' | 'short-row' | 'totals-row';
+
+/** All that a plan needs to know of a table. It is plain data, and a version stores it. */
+export interface TableShape {
+  columns: Column[];
+  /** The relation also has `_fault`, a `ReadFault` or null, and `_raw`, the text of a row with a fault. */
+  hasFaults: boolean;
+}
+
+export interface Table extends TableShape {
+  /**
+   * What can follow `FROM`. It yields the rows in order, with one VARCHAR field a column: `c0`, `c1` and so on.
+   * The names are positional because DuckDB's ignore case, and users' do not.
+   */
+  relation: Sql;
+  /** The relation also has `_row`. A file has none until its rows are stored, since counting them as they stream is slow. */
+  numbered: boolean;
+}
+
+export const cellName = (index: number): string => `c${index}`;
+export const cell = (index: number): Sql => field(cellName(index));
+
+/** A row's place among the data rows, from 1. */
+export const ROW = field('_row');
+export const FAULT = field('_fault');
+export const RAW = field('_raw');

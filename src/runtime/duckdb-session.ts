@@ -1,0 +1,92 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { DuckDBConnection } from '@duckdb/node-api';
+import { RowsmithError } from '../domain/errors.ts';
+import { sql, type Sql } from '../domain/sql.ts';
+
+/** Told how much of a piece of work is done, from 0 to 1. */
+export type OnProgress = (fraction: number) => void;
+
+const POLL_MS = 100;
+
+/** One piece of work in DuckDB. Its `TEMP` tables and its scratch folder are its own, and go when it is disposed. */
+export class DuckDbSession implements AsyncDisposable {
+  readonly folder: string;
+  readonly signal: AbortSignal | undefined;
+  readonly #connection: DuckDBConnection;
+
+  private constructor(connection: DuckDBConnection, folder: string, signal: AbortSignal | undefined) {
+    this.#connection = connection;
+    this.folder = folder;
+    this.signal = signal;
+  }
+
+  static async open(connection: DuckDBConnection, parent: string, signal?: AbortSignal): Promise<DuckDbSession> {
+    await connection.run(String(sql`SET enable_progress_bar = true; SET enable_progress_bar_print = false`));
+    return new DuckDbSession(connection, await mkdtemp(join(parent, 'scratch-')), signal);
+  }
+
+  /** Runs a statement, and returns how many rows it stored or wrote. */
+  async run(statement: Sql, onProgress?: OnProgress): Promise<number> {
+    const [row] = await this.rows<{ Count?: number }>(statement, onProgress);
+    return row?.Count ?? 0;
+  }
+
+  /** Runs a query. Integers of every width come back as numbers: SQL yields users' values only as text. */
+  async rows<Row>(query: Sql, onProgress?: OnProgress): Promise<Row[]> {
+    this.signal?.throwIfAborted();
+    // The poll also does the interrupting, since DuckDB forgets an interrupt that comes before the statement starts.
+    const poll = setInterval(() => this.#poll(onProgress), POLL_MS);
+    try {
+      const result = await this.#connection.runAndReadAll(String(query));
+      return result.getRowObjectsJS().map((row) => withNumbers(row) as Row);
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      throw explain(error);
+    } finally {
+      clearInterval(poll);
+    }
+  }
+
+  /** Runs a query that yields exactly one row. */
+  async one<Row>(query: Sql): Promise<Row> {
+    const [row] = await this.rows<Row>(query);
+    if (row === undefined) throw new Error('The query yielded no row.');
+    return row;
+  }
+
+  #poll(onProgress: OnProgress | undefined): void {
+    if (this.signal?.aborted) return this.#connection.interrupt();
+    const { percentage } = this.#connection.progress;
+    if (percentage > 0) onProgress?.(Math.min(percentage / 100, 1));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#connection.closeSync();
+    await rm(this.folder, { recursive: true, force: true });
+  }
+}
+
+function withNumbers(value: unknown): unknown {
+  if (typeof value === 'bigint') return Number(value);
+  if (Array.isArray(value)) return value.map(withNumbers);
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withNumbers(item)]));
+}
+
+function explain(cause: unknown): unknown {
+  const message = cause instanceof Error ? cause.message : '';
+  if (message.startsWith('Out of Memory Error'))
+    return new RowsmithError('LIMIT_EXCEEDED', {
+      problem: 'The work does not fit in the memory limit and the temporary folder.',
+      fix: 'Raise --memory-limit (ROWSMITH_MEMORY_LIMIT), or choose a larger --temp-dir (ROWSMITH_TEMP_DIR).',
+      cause,
+    });
+  if (message.startsWith('IO Error') && message.includes('No space left on device'))
+    return new RowsmithError('WRITE_FAILED', {
+      problem: 'The disk is full.',
+      fix: 'Free some space, or choose another --temp-dir (ROWSMITH_TEMP_DIR).',
+      cause,
+    });
+  return cause;
+}
