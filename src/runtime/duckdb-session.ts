@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { DuckDBConnection } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBValue } from '@duckdb/node-api';
 import { RowsmithError } from '../domain/errors.ts';
 import { sql, type Sql } from '../domain/sql.ts';
 
@@ -28,24 +28,15 @@ export class DuckDbSession implements AsyncDisposable {
 
   /** Runs a statement, and returns how many rows it stored or wrote. */
   async run(statement: Sql, onProgress?: OnProgress): Promise<number> {
-    const [row] = await this.rows<{ Count?: number }>(statement, onProgress);
-    return row?.Count ?? 0;
+    const [[count] = []] = await this.#execute(statement, onProgress);
+    return Number(count ?? 0);
   }
 
-  /** Runs a query. Integers of every width come back as numbers: SQL yields users' values only as text. */
+  /** Runs a query. Its rows come back as JSON values, so integers are numbers: yield users' values only as text. */
   async rows<Row>(query: Sql, onProgress?: OnProgress): Promise<Row[]> {
-    this.signal?.throwIfAborted();
-    // The poll also does the interrupting, since DuckDB forgets an interrupt that comes before the statement starts.
-    const poll = setInterval(() => this.#poll(onProgress), POLL_MS);
-    try {
-      const result = await this.#connection.runAndReadAll(String(query));
-      return result.getRowObjectsJS().map((row) => withNumbers(row) as Row);
-    } catch (error) {
-      this.signal?.throwIfAborted();
-      throw explain(error);
-    } finally {
-      clearInterval(poll);
-    }
+    // Read as a plain string, a value would lose a leading U+FEFF to the client's text decoder.
+    const rows = await this.#execute(sql`SELECT to_json(_result) FROM (${query}) AS _result`, onProgress);
+    return rows.map(([json]) => JSON.parse(json as string) as Row);
   }
 
   /** Runs a query that yields exactly one row. */
@@ -53,6 +44,20 @@ export class DuckDbSession implements AsyncDisposable {
     const [row] = await this.rows<Row>(query);
     if (row === undefined) throw new Error('The query yielded no row.');
     return row;
+  }
+
+  async #execute(statement: Sql, onProgress: OnProgress | undefined): Promise<DuckDBValue[][]> {
+    this.signal?.throwIfAborted();
+    // The poll also does the interrupting, since DuckDB forgets an interrupt that comes before the statement starts.
+    const poll = setInterval(() => this.#poll(onProgress), POLL_MS);
+    try {
+      return (await this.#connection.runAndReadAll(String(statement))).getRows();
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      throw explain(error);
+    } finally {
+      clearInterval(poll);
+    }
   }
 
   #poll(onProgress: OnProgress | undefined): void {
@@ -65,13 +70,6 @@ export class DuckDbSession implements AsyncDisposable {
     this.#connection.closeSync();
     await rm(this.folder, { recursive: true, force: true });
   }
-}
-
-function withNumbers(value: unknown): unknown {
-  if (typeof value === 'bigint') return Number(value);
-  if (Array.isArray(value)) return value.map(withNumbers);
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withNumbers(item)]));
 }
 
 function explain(cause: unknown): unknown {
