@@ -1,0 +1,35 @@
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { enableCompileCache } from 'node:module';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+
+/**
+ * Whoever can write to the cache can run code as us, so it is not in Node's default place, the shared temporary
+ * folder. Nor is it in another user's home, which is where HOME may point under sudo.
+ */
+function cacheCompiledCode() {
+  const caches = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
+  const folder = join(caches, 'rowsmith');
+  if (!existsSync(caches) && !isOurs(dirname(caches))) return;
+  for (const path of [caches, folder]) {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+    if (!isOurs(path)) return;
+  }
+  enableCompileCache(folder);
+}
+
+/** @param {string} path */
+function isOurs(path) {
+  const { uid, mode } = statSync(path);
+  return !process.getuid || (uid === process.getuid() && (mode & 0o022) === 0);
+}
+
+try {
+  cacheCompiledCode();
+} catch {
+  // A missing or read-only home only makes the start slower.
+}
+
+// The package ships no src/, and a checkout's dist/ may be stale.
+const source = new URL('../src/cli/main.ts', import.meta.url);
+await import(existsSync(source) ? source.href : '../dist/src/cli/main.js');

@@ -1,0 +1,76 @@
+import { defineConfig } from 'oxlint';
+
+/** The folders of src/. Each may import from those after it, and never from those before. */
+const layers = [
+  'cli',
+  'server',
+  'resolvers',
+  'schema',
+  'jobs',
+  'services',
+  'store',
+  'run',
+  'connectors',
+  'engine',
+  'formats',
+  'runtime',
+  'domain',
+];
+
+/** All that src/domain may import from outside itself. Add only packages that do no I/O. */
+const purePackages = ['zod', 'yaml', 'fastest-levenshtein'];
+
+function noImportsFromAbove(layer: string) {
+  const above = ['bin', 'scripts', 'test', 'bench', ...layers.slice(0, layers.indexOf(layer))];
+  return {
+    regex: `^(\\./)?(\\.\\./)+(src/)?(${above.join('|')})/`,
+    message: `Imports point down the layers in oxlint.config.ts, and this folder is above src/${layer}.`,
+  };
+}
+
+const noFiles = {
+  regex: '^(node:)?fs(/|$)',
+  message: 'The engine works from table to table. Files belong in src/formats and src/run.',
+};
+
+const noImpurePackages = {
+  group: ['**', '!./**', '!../**', ...purePackages.map((name) => `!${name}`)],
+  message: 'src/domain does no I/O, so it imports only the pure packages listed in oxlint.config.ts.',
+};
+
+const alsoBarred: Record<string, object[]> = { engine: [noFiles], domain: [noImpurePackages] };
+
+export default defineConfig({
+  plugins: ['eslint', 'typescript', 'unicorn', 'oxc', 'import'],
+  categories: { correctness: 'error' },
+  rules: {
+    eqeqeq: ['error', 'always', { null: 'ignore' }],
+    'prefer-const': 'error',
+    'no-unused-vars': ['error', { argsIgnorePattern: '^_', varsIgnorePattern: '^_', ignoreRestSiblings: true }],
+    'unicorn/filename-case': ['error', { case: 'kebabCase' }],
+    'unicorn/prefer-node-protocol': 'error',
+  },
+  overrides: [
+    {
+      files: ['src/**'],
+      rules: {
+        'typescript/no-explicit-any': 'error',
+        'typescript/no-misused-promises': 'error',
+        'typescript/return-await': ['error', 'error-handling-correctness-only'],
+        'typescript/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      },
+    },
+    ...layers.map((layer) => ({
+      files: [`src/${layer}/**`],
+      rules: {
+        'no-restricted-imports': ['error', { patterns: [noImportsFromAbove(layer), ...(alsoBarred[layer] ?? [])] }],
+      },
+    })),
+    {
+      files: ['src/domain/**'],
+      env: { node: true },
+      rules: { 'no-restricted-globals': ['error', 'process', 'fetch', 'console', 'WebSocket'] },
+    },
+    { files: ['migrations/**'], rules: { 'unicorn/filename-case': 'off' } },
+  ],
+});

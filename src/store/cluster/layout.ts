@@ -1,0 +1,25 @@
+import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+export type Layout = ReturnType<typeof layoutOf>;
+
+/** Where the private cluster keeps its files, within Rowsmith's data folder. */
+export function layoutOf(dataDir: string) {
+  const folder = resolve(dataDir, 'postgres');
+  return {
+    dataDir: resolve(dataDir),
+    folder,
+    data: join(folder, 'data'),
+    lock: join(folder, 'lock'),
+    log: join(folder, 'log'),
+    serviceFile: join(folder, 'pg_service.conf'),
+  };
+}
+
+export const CLUSTER_NAME_PREFIX = 'rowsmith-';
+
+/** Tells this folder's PostgreSQL from any other, even from that of a copy with the same password and pid file. */
+export function clusterName({ data }: Layout): string {
+  const { dev, ino } = statSync(data, { bigint: true });
+  return `${CLUSTER_NAME_PREFIX}${dev}-${ino}`;
+}

@@ -1,0 +1,52 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import config from '../../oxlint.config.ts';
+import { packageRoot } from '../../src/runtime/package-root.ts';
+
+const cases = [
+  { folder: 'engine', code: "import '../run/x.ts';", allowed: false },
+  { folder: 'store/cluster', code: "import '../../services/x.ts';", allowed: false },
+  { folder: 'runtime', code: "export type { X } from '../formats/x.ts';", allowed: false },
+  { folder: 'server', code: "await import('../cli/x.ts');", allowed: false },
+  { folder: 'jobs', code: "import '../../src/schema/x.ts';", allowed: false },
+  { folder: 'cli', code: "import '../../bin/x.js';", allowed: false },
+  { folder: 'engine', code: "import 'node:fs/promises';", allowed: false },
+  { folder: 'domain', code: "import '../runtime/x.ts';", allowed: false },
+  { folder: 'domain/rules', code: "import 'node:fs';", allowed: false },
+  { folder: 'domain', code: "import '@duckdb/node-api';", allowed: false },
+  { folder: 'domain', code: 'export const home = process.env.HOME;', allowed: false },
+  { folder: 'run', code: "import '../engine/x.ts';", allowed: true },
+  { folder: 'cli', code: "import '../domain/x.ts';", allowed: true },
+  { folder: 'domain/rules', code: "import '../sql.ts'; import './x.ts'; import 'zod';", allowed: true },
+  { folder: 'domain/rules/dates', code: "import '../../checks/x.ts';", allowed: true },
+].map((example, index) => ({ ...example, file: `src/${example.folder}/case-${index}.ts` }));
+
+let findings;
+
+beforeAll(() => {
+  const project = mkdtempSync(join(tmpdir(), 'rowsmith-lint-'));
+  cpSync(join(packageRoot, 'oxlint.config.ts'), join(project, 'oxlint.config.ts'));
+  symlinkSync(join(packageRoot, 'node_modules'), join(project, 'node_modules'));
+  for (const { file, code } of cases) {
+    mkdirSync(dirname(join(project, file)), { recursive: true });
+    writeFileSync(join(project, file), code);
+  }
+  const args = ['node_modules/.bin/oxlint', '--format=json', 'src'];
+  findings = JSON.parse(spawnSync(process.execPath, args, { cwd: project, encoding: 'utf8' }).stdout).diagnostics;
+  return () => rmSync(project, { recursive: true });
+});
+
+test.each(cases)('in src/$folder, $code is allowed: $allowed', ({ file, allowed }) => {
+  const rules = findings.filter(({ filename }) => filename === file).map(({ code }) => code);
+  expect(rules).toEqual(allowed ? [] : [expect.stringContaining('no-restricted')]);
+});
+
+test('every folder of src/ has its place in the order', () => {
+  const folders = readdirSync(join(packageRoot, 'src'), { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  expect(config.overrides.flatMap(({ files }) => files)).toEqual(
+    expect.arrayContaining(folders.map(({ name }) => `src/${name}/**`)),
+  );
+});
