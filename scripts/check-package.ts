@@ -1,0 +1,81 @@
+// Installs the package outside the checkout, as users do, and runs it there. The git URL gives the last commit.
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempDisposableSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import { pathFolders } from '../src/runtime/package-manager.ts';
+import { packageRoot, version } from '../src/runtime/package-root.ts';
+
+const READY_WAIT_MS = 60_000;
+
+// Without the checkout's Node 24 on PATH, the package has to find its own.
+const env = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('ROWSMITH_'))),
+  PATH: pathFolders()
+    .filter((folder) => !folder.includes('node_modules'))
+    .join(delimiter),
+};
+
+function npm(cwd: string, ...args: string[]): void {
+  execFileSync('npm', [...args, '--prefer-offline', '--loglevel=error'], { cwd, env, stdio: ['ignore', 'ignore', 2] });
+}
+
+function checkRun(command: string, cwd: string): void {
+  writeFileSync(join(cwd, 'recipe.yaml'), 'name: people\nrules:\n  - { type: UPPERCASE, column: name }\n');
+  const args = ['run', '-', '--recipe', 'recipe.yaml', '--out', 'clean.csv'];
+  execFileSync(command, args, { cwd, env, input: 'id,name\n007,ada\n', stdio: 'pipe' });
+  assert.equal(readFileSync(join(cwd, 'clean.csv'), 'utf8'), 'id,name\n007,ADA\n');
+}
+
+async function checkServe(command: string, cwd: string): Promise<void> {
+  const port = await freePort();
+  const args = ['serve', '--port', String(port), '--data-dir', 'data'];
+  const server = spawn(command, args, { cwd, env, stdio: ['ignore', 'ignore', 2] });
+  const exited = once(server, 'exit');
+  const get = (path: string) => fetch(`http://127.0.0.1:${port}${path}`, { headers: { accept: 'text/html' } });
+  try {
+    for (const deadline = Date.now() + READY_WAIT_MS; !(await get('/readyz').catch(() => {}))?.ok; await sleep(100))
+      assert(server.exitCode === null && Date.now() < deadline, '`rowsmith serve` did not get ready.');
+    assert((await (await get('/graphql')).text()).includes('renderYogaGraphiQL'), 'GraphiQL is missing.');
+  } finally {
+    server.kill('SIGTERM');
+    await exited;
+  }
+  assert.equal(server.exitCode, 0, '`rowsmith serve` did not stop cleanly.');
+}
+
+async function freePort(): Promise<number> {
+  await using server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  return (server.address() as AddressInfo).port;
+}
+
+using scratch = mkdtempDisposableSync(join(tmpdir(), 'rowsmith-package-'));
+npm(packageRoot, 'pack', '--pack-destination', scratch.path);
+
+const installs = [
+  {
+    name: 'a tarball, globally and with scripts off',
+    args: ['--global', '--ignore-scripts', join(scratch.path, `rowsmith-${version}.tgz`)],
+    command: 'bin/rowsmith',
+  },
+  {
+    name: 'a git URL, into a project',
+    args: [`git+${pathToFileURL(packageRoot).href}`],
+    command: 'node_modules/.bin/rowsmith',
+  },
+];
+
+for (const [index, { name, args, command }] of installs.entries()) {
+  const folder = join(scratch.path, `install ${index}`);
+  mkdirSync(folder);
+  npm(folder, 'install', '--prefix', folder, ...args);
+  checkRun(join(folder, command), folder);
+  await checkServe(join(folder, command), folder);
+  console.log(`Installed from ${name}: run and serve work.`);
+}

@@ -1,0 +1,47 @@
+// Installs the programs that `npm start` or `npm test` needs, through the system's package manager.
+import { spawnSync } from 'node:child_process';
+import { createInterface } from 'node:readline/promises';
+import { installCommand, type PackageNames } from '../src/runtime/package-manager.ts';
+import { chooseAccount } from '../src/store/cluster/account.ts';
+import { findInstallations, postgresPackages } from '../src/store/cluster/installations.ts';
+
+interface Program {
+  name: string;
+  packages: PackageNames;
+  isNeeded: boolean;
+  isInstalled(): boolean;
+}
+
+const forTests = process.argv[2] === 'test';
+
+const programs: Program[] = [
+  {
+    name: 'PostgreSQL',
+    packages: postgresPackages,
+    isNeeded: forTests || !process.env.ROWSMITH_DATABASE_URL,
+    isInstalled: () => findInstallations(chooseAccount()).length > 0,
+  },
+];
+
+async function install(program: Program): Promise<void> {
+  const command = installCommand(program.packages);
+  if (!command) giveUp(`${program.name} is missing, and this machine has no package manager that Rowsmith knows.`);
+  console.error(`${program.name} is missing. Rowsmith will install it with:\n\n  ${command}\n`);
+  if (process.stdin.isTTY && !(await agrees())) giveUp(`${program.name} was not installed.`);
+  spawnSync(command, { shell: true, stdio: 'inherit', env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });
+  if (!program.isInstalled()) giveUp(`${program.name} is still missing.`);
+}
+
+async function agrees(): Promise<boolean> {
+  using terminal = createInterface({ input: process.stdin, output: process.stderr });
+  // Ctrl-C and Ctrl-D reject the question.
+  const answer = await terminal.question('Go ahead? [Y/n] ').catch(() => 'no');
+  return /^(y|yes)?$/i.test(answer.trim());
+}
+
+function giveUp(problem: string): never {
+  console.error(`${problem} Install it yourself, then try again.`);
+  process.exit(1);
+}
+
+for (const program of programs) if (program.isNeeded && !program.isInstalled()) await install(program);
