@@ -54,7 +54,7 @@ describe.each([
 
   test.each(['SIGINT', 'SIGTERM'])('delivers a %s to its process group just once', async (signal) => {
     const child = await start(`process.once('${signal}', () => setTimeout(() => process.exit(7), 200))`);
-    process.kill(-child.pid, signal);
+    process.kill(-child.pid!, signal);
     expect(await once(child, 'exit')).toEqual([7, null]);
   });
 

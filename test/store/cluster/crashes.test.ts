@@ -38,7 +38,7 @@ test.each(['SIGKILL', 'SIGINT'])('outlives a %s to the server’s process group,
 
 test('recovers from kill -9 of both, even when another process has the old pid', async () => {
   const owner = spawnOwner(layout);
-  await commit(await owner.url, 'both');
+  await commit(await owner.url, 'recovered');
   await owner.signal('SIGKILL');
   process.kill(postmasterPid(layout), 'SIGKILL');
   await eventually(async () => expect(await findPostmaster(layout)).toBeUndefined());
@@ -46,7 +46,7 @@ test('recovers from kill -9 of both, even when another process has the old pid',
   const other = await start(fresh);
   const pidFile = join(layout.data, 'postmaster.pid');
   writeFileSync(pidFile, readFileSync(pidFile, 'utf8').replace(/^\d+/, postmasterPid(fresh)));
-  await expectKept((await start(layout)).url, 'both');
+  await expectKept((await start(layout)).url, 'recovered');
   expect(await query(other.url, 'SELECT 1 AS n')).toEqual([{ n: 1 }]);
 });
 

@@ -42,7 +42,7 @@ export function spawnOwner({ dataDir }) {
   return {
     url: once(owner.stdout, 'data').then(([line]) => String(line).trim()),
     async signal(name) {
-      process.kill(-owner.pid, name);
+      process.kill(-owner.pid!, name);
       await once(owner, 'exit');
     },
   };
