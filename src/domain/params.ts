@@ -16,3 +16,45 @@ export const filledText = () => text(z.string().min(1));
 export const flag = () => z.preprocess(toBoolean, z.boolean());
 export const count = () => z.preprocess(toNumber, z.int().min(0));
 export const percent = () => z.preprocess(toNumber, z.number().min(0).max(100));
+
+/** One of `options`, typed in any letter case. `synonyms` are read as the option that they name. */
+export function choice<const Option extends string>(options: readonly Option[], synonyms: Record<string, Option> = {}) {
+  return z.preprocess((given) => {
+    // YAML reads a bare `null` as null, and `onError: null` can only mean the option.
+    const word = given === null ? 'NULL' : typeof given === 'string' ? given.toUpperCase() : given;
+    return typeof word === 'string' && Object.hasOwn(synonyms, word) ? synonyms[word] : word;
+  }, z.enum(options));
+}
+
+/** A number kept as text, so that none of its digits is lost. */
+export const decimal = () => text(z.string().regex(DECIMAL, 'must be a number such as 12, -0.5 or 1e6'));
+
+/** A list, which may be written as its one item. */
+export const oneOrMore = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess((given) => (given === undefined || Array.isArray(given) ? given : [given]), z.array(item).min(1));
+
+export const pattern = () => filledText().meta({ format: 'regex' });
+export const columnName = () => filledText().meta({ format: 'column' });
+
+export const isRecord = (given: unknown): given is Record<string, unknown> =>
+  typeof given === 'object' && given !== null && !Array.isArray(given);
+
+/** Like `z.record`, which would drop the key `__proto__`; here keys are users' values and column names. */
+export function dictionary<Value extends z.ZodType>(value: Value) {
+  const { $schema: _, ...additionalProperties } = z.toJSONSchema(value, { io: 'input' });
+  return z
+    .unknown()
+    .transform((given, context): Record<string, z.output<Value>> => {
+      if (!isRecord(given)) {
+        context.addIssue({ code: 'invalid_type', expected: 'record', input: given });
+        return z.NEVER;
+      }
+      const entries = Object.entries(given).map(([key, item]) => {
+        const parsed = value.safeParse(item, { reportInput: true });
+        for (const issue of parsed.error?.issues ?? []) context.addIssue({ ...issue, path: [key, ...issue.path] });
+        return [key, parsed.data as z.output<Value>] as const;
+      });
+      return Object.fromEntries(entries);
+    })
+    .meta({ type: 'object', additionalProperties });
+}

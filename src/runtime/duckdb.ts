@@ -32,6 +32,8 @@ export class DuckDb implements AsyncDisposable {
       const instance = await DuckDBInstance.create(':memory:', {
         autoinstall_known_extensions: 'false',
         autoload_known_extensions: 'false',
+        // It turns a long IN list into a join, after which rows no longer come in order.
+        disabled_optimizers: 'in_clause',
         temp_directory: join(folder, 'spill'),
         ...(memoryLimit && { memory_limit: memoryLimit }),
         ...(threads && { threads: String(threads) }),

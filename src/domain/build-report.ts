@@ -1,0 +1,99 @@
+import { judgeGate } from './gate.ts';
+import { isWithheld, type PlanColumn } from './plan/plan-columns.ts';
+import type { Judgement, Plan } from './plan/plan.ts';
+import type { ColumnProfile, ReadSummary, Report, Result, Sample } from './report.ts';
+import { ratePct, scoreOf } from './score.ts';
+import type { Sql } from './sql.ts';
+import { counted, grouped, percentage } from './wording.ts';
+
+/** What the engine measured. */
+export interface Findings {
+  rowCount: number;
+  rejectedRows: number;
+  duplicateRows: number;
+  /** One for each of the plan's outputs. */
+  profiles: ColumnProfile[];
+  /** The number of rows for which one of the plan's flags is true. */
+  count: (flag: Sql | undefined) => number;
+  samples: ReadonlyMap<Judgement, Sample[]>;
+  measures: ReadonlyMap<Judgement, string | null>;
+}
+
+/** What a report says that the rows cannot tell. */
+export interface Provenance {
+  read: ReadSummary;
+  createdAt: Date;
+}
+
+function resultOf(judgement: Judgement, { rowCount, count, samples, measures }: Findings): Result {
+  const { name, type, column, severity } = judgement;
+  if (judgement.scope === 'TABLE') {
+    const { passed, message } = judgement.verdict(measures.get(judgement) ?? null);
+    return { name, type, column, severity, passed, failedRows: 0, failRatePct: 0, message, samples: [] };
+  }
+  const { flag, failure, maxFailRatePct } = judgement;
+  const failedRows = count(flag);
+  const failRatePct = ratePct(failedRows, rowCount);
+  const share = `${grouped(failedRows)} of ${counted(rowCount, 'row')} (${percentage(failRatePct)}) ${failedRows === 1 ? 'has' : 'have'}`;
+  const tolerance = maxFailRatePct > 0 ? ` Up to ${maxFailRatePct}% may.` : '';
+  const message = failedRows === 0 ? 'No row fails.' : `${share} ${failure}.${tolerance}`;
+  return {
+    name,
+    type,
+    column,
+    severity,
+    passed: failRatePct <= maxFailRatePct,
+    failedRows,
+    failRatePct,
+    message,
+    samples: samples.get(judgement) ?? [],
+  };
+}
+
+const shownProfile = (profile: ColumnProfile, column: PlanColumn | undefined): ColumnProfile =>
+  column && isWithheld(column) ? { ...profile, min: null, max: null, samples: [], topValues: [] } : profile;
+
+export function buildReport(plan: Plan, findings: Findings, { read, createdAt }: Provenance): Report {
+  const { rowCount, rejectedRows, duplicateRows, profiles, count } = findings;
+  const judged = plan.judgements
+    .map((judgement) => ({ judgement, result: resultOf(judgement, findings) }))
+    .filter(({ judgement, result }) => !(judgement.implicit && result.passed));
+  const results = judged.map(({ result }) => result);
+  const failed = judged.filter(({ result }) => !result.passed);
+
+  // A totals row is no bad record, so the gate is judged as if it were not there.
+  const totals = results.find(({ type }) => type === 'TOTALS_ROW');
+  const totalsRows = totals?.failedRows ?? 0;
+  const gate = judgeGate(plan.gate, {
+    ...scoreOf(results.filter((result) => result !== totals)),
+    rejectedPct: ratePct(rejectedRows - totalsRows, rowCount - totalsRows),
+    failedTableChecks: failed.flatMap(({ judgement: { scope, severity, name } }) =>
+      scope === 'TABLE' && severity === 'ERROR' ? [name] : [],
+    ),
+  });
+
+  const { status, score } = scoreOf(results);
+  return {
+    status,
+    score,
+    rowCount,
+    cleanRows: rowCount - rejectedRows,
+    rejectedRows,
+    duplicateRows,
+    createdAt: createdAt.toISOString(),
+    passedChecks: results.length - failed.length,
+    failedChecks: failed.length,
+    gate,
+    read: { ...read, notes: [...read.notes, ...plan.notes] },
+    rules: plan.steps.map(({ name, type, column, changed, failed: unconverted }) => ({
+      name,
+      type,
+      column,
+      changedCells: count(changed),
+      failedCells: count(unconverted),
+    })),
+    results,
+    skipped: plan.skipped,
+    columns: profiles.map((profile, index) => shownProfile(profile, plan.outputs[index])),
+  };
+}

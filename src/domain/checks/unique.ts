@@ -1,0 +1,32 @@
+import { choice } from '../params.ts';
+import { hasNoRepeats } from '../profile.ts';
+import { list, sql } from '../sql.ts';
+import { ROW } from '../table.ts';
+import { composed } from '../values/text.ts';
+import { defineCheck } from './define-check.ts';
+
+const KEPT = { FIRST: sql`min(${ROW})`, LAST: sql`max(${ROW})`, NONE: sql`0` };
+
+export const unique = defineCheck({
+  name: 'UNIQUE',
+  description: 'Fails the rows that repeat a value, or a combination of values. Nulls are not repeats.',
+  example: { columns: ['order', 'line'], keep: 'LAST' },
+  params: {
+    keep: choice(['FIRST', 'LAST', 'NONE'])
+      .default('FIRST')
+      .describe('Which row of a repeated value passes, in file order.'),
+  },
+  rateName: 'maxDuplicateRatePct',
+  scope: 'CROSS_ROW',
+  cannotFail: (profiles) =>
+    profiles.some(profiles.length === 1 ? ({ topValues }) => (topValues[0]?.count ?? 0) <= 1 : hasNoRepeats),
+  failingRows(rows, cells, { keep }) {
+    const values = list(cells.map(composed));
+    const keyed = sql`(SELECT ${ROW}, ${cells.length === 1 ? values : sql`row(${values})`} AS key FROM ${rows})`;
+    return sql`SELECT ${ROW} FROM ${keyed} AS keyed
+      JOIN (SELECT key, ${KEPT[keep]} AS kept FROM ${keyed} GROUP BY key HAVING count(*) > 1) AS repeated
+        ON keyed.key IS NOT DISTINCT FROM repeated.key
+      WHERE ${ROW} <> kept`;
+  },
+  failure: () => 'a value that another row has too',
+});

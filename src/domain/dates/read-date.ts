@@ -1,0 +1,61 @@
+import { join, list, sql, type Sql } from '../sql.ts';
+import { fieldFor, fieldsOf, type DateField, type DatePattern } from './date-pattern.ts';
+
+/** One way to read text as a date. No time zone is applied: the time stays as it was written. */
+export interface DateReading {
+  /** A TIMESTAMP, or null when the text is not written this way or names no real day. */
+  time: Sql;
+  /** The offset from UTC as it was written, or null. */
+  offset: Sql;
+}
+
+const escaped = (literal: string) => literal.replaceAll(/[^\w\s\P{ASCII}]/gu, '\\$&');
+
+/** The text that DuckDB's strptime is given for a field. */
+function spelledOut({ letters, unit }: DateField, text: Sql, earliestYear: number): Sql {
+  if (unit === 'offset') return sql`''`;
+  if (letters !== 'yy') return text;
+  return sql`(${earliestYear} + (${text}::INTEGER + 100 - ${earliestYear % 100}) % 100)::VARCHAR`;
+}
+
+// strptime knows the year 0, which no calendar has.
+const fromYearOne = (time: Sql) => sql`CASE WHEN ${time} >= TIMESTAMP '0001-01-01' THEN ${time} END`;
+
+export function readDate(value: Sql, pattern: DatePattern, earliestYear = 0): DateReading {
+  const isNumberAt = (index: number) => typeof pattern[index] === 'object' && pattern[index].isNumber;
+  const pieces = pattern.map((part, index) => {
+    if (typeof part === 'string') return escaped(part);
+    return `(${(isNumberAt(index - 1) || isNumberAt(index + 1) ? part.matchesPacked : undefined) ?? part.matches})`;
+  });
+  // strptime alone reads `20` as the year 0020 and `infinity` as a date, so the shape is checked first.
+  const shape = String.raw`\s*${pieces.join('')}\s*`;
+  const fields = fieldsOf(pattern);
+  const textOf = (field: DateField) => sql`regexp_extract(${value}, ${`^${shape}$`}, ${fields.indexOf(field) + 1})`;
+
+  const offset = fieldFor(pattern, 'offset');
+  const isDirect = fields.every(({ letters, unit }) => letters !== 'yy' && unit !== 'offset');
+  const text = isDirect ? value : rewritten(value, shape, fields, earliestYear);
+  const format = isDirect
+    ? pattern.map((part) => (typeof part === 'string' ? part.replaceAll('%', '%%') : part.code)).join('')
+    : fields.map(({ letters, code }) => (letters === 'yy' ? '%Y' : code)).join('|');
+  return {
+    time: sql`CASE WHEN regexp_full_match(${value}, ${shape}) THEN try_strptime(${text}, ${format}) END`,
+    offset: offset ? textOf(offset) : sql`NULL::VARCHAR`,
+  };
+}
+
+/** The fields of `value`, joined by bars, with the century put in and the offset left out. */
+function rewritten(value: Sql, shape: string, fields: DateField[], earliestYear: number): Sql {
+  const groups = sql`regexp_extract(${value}, ${`^${shape}$`}, [${list(fields.map(({ unit }) => unit))}])`;
+  const texts = fields.map((field) => spelledOut(field, sql`found[${field.unit}]`, earliestYear));
+  return sql`list_transform([${groups}], lambda found: ${join(texts, sql` || '|' || `)})[1]`;
+}
+
+/** The first of `readings` that fits. */
+export function firstReading(readings: DateReading[], compute: (value: Sql) => Sql): DateReading {
+  const offsets = readings.map(({ time, offset }) => sql`WHEN ${time} IS NOT NULL THEN ${offset}`);
+  return {
+    time: fromYearOne(compute(sql`coalesce(${list(readings.map(({ time }) => time))})`)),
+    offset: sql`CASE ${join(offsets, sql` `)} END`,
+  };
+}

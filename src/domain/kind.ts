@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { columnName, filledText, flag, percent } from './params.ts';
+import type { Sql } from './sql.ts';
+
+/** What rule types and check types have in common. */
+export interface Kind<Definition> {
+  name: string;
+  /** One sentence. */
+  description: string;
+  /** A rule or check of this type, without its `type`. */
+  example: Record<string, unknown>;
+  /** The parameters that are its own. */
+  params: z.ZodRawShape;
+  /** The parameters that it shares with other types, and that have an effect on it. */
+  options: z.ZodRawShape;
+  /** Parses a whole rule or check of this type. */
+  schema: z.ZodObject;
+  probes(definition: Definition): Probe[];
+  /** The columns that its own parameters name. */
+  otherColumns(definition: Definition): string[];
+}
+
+/** SQL that DuckDB must accept for a parameter to be valid. Only DuckDB can say what RE2 takes. */
+export interface Probe {
+  param: string;
+  sql: Sql;
+  fix: string;
+}
+
+/** A fault that shows only when parameters are seen together. `message` ends a sentence that starts with `param`. */
+export interface ParamProblem {
+  param: string;
+  message: string;
+}
+
+export type Params<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+export interface KindDefinition<Shape extends z.ZodRawShape> {
+  name: string;
+  description: string;
+  example: Record<string, unknown>;
+  params: Shape;
+  problem?: (params: Params<Shape>) => ParamProblem | undefined;
+  probes?: (params: Params<Shape>) => Probe[];
+  otherColumns?: (params: Params<Shape>) => string[];
+}
+
+/** What the SQL of a rule or check is made from. */
+export interface Scope {
+  /** The value in its own column. */
+  cell: Sql;
+  /** The value in another column. */
+  read(column: string): Sql;
+  /** Gives an expression a name, so that it is computed once however often it is used. */
+  compute: (value: Sql) => Sql;
+}
+
+export const identity = {
+  type: z.string(),
+  name: filledText().optional().describe('Its name in the report. The default is `type:column`.'),
+  active: flag().default(true).describe('Set to false to keep it without running it.'),
+};
+
+export const column = columnName().describe('The column, or `*` for every column.');
+export const optional = flag().default(false).describe('Skip it when the column is absent, instead of stopping.');
+export const maxFailRatePct = percent().default(0).describe('The share of rows that may fail before the result does.');
+
+export function defineKind<Shape extends z.ZodRawShape, Definition>(
+  { name, description, example, params, problem, probes, otherColumns }: KindDefinition<Shape>,
+  options: z.ZodRawShape,
+  alsoAccepted: z.ZodRawShape = {},
+): Kind<Definition> {
+  const { type, ...labels } = identity;
+  const schema = z
+    .strictObject({
+      type,
+      ...(options.column && { column: options.column }),
+      ...params,
+      ...alsoAccepted,
+      ...options,
+      ...labels,
+    })
+    .superRefine(
+      (definition, context) => {
+        const found = problem?.(definition as Params<Shape>);
+        if (found) context.addIssue({ code: 'custom', path: [found.param], message: found.message });
+      },
+      { when: ({ issues }) => issues.length === 0 },
+    );
+  return {
+    name,
+    description,
+    example,
+    params,
+    options,
+    schema,
+    probes: (given) => probes?.(given as Params<Shape>) ?? [],
+    otherColumns: (given) => otherColumns?.(given as Params<Shape>) ?? [],
+  };
+}

@@ -1,0 +1,72 @@
+import { RowsmithError } from '../errors.ts';
+import type { Scope } from '../kind.ts';
+import { uniqueNamer } from '../names.ts';
+import type { Place } from '../recipe/invalid-recipe.ts';
+import type { Skipped } from '../report.ts';
+import { sql, type Sql } from '../sql.ts';
+import { FAULT, type TableShape } from '../table.ts';
+import { grouped } from '../wording.ts';
+import { PlanColumns, type PlanColumn } from './plan-columns.ts';
+import type { Judgement, Step } from './plan.ts';
+import { Stack } from './stack.ts';
+
+const MOST_NAMES = 100_000;
+
+interface Named {
+  type: string;
+  name?: string | undefined;
+  column?: string | undefined;
+}
+
+/** What the compiler has gathered so far. */
+export class Compilation {
+  readonly stack = new Stack();
+  readonly columns: PlanColumns;
+  readonly steps: Step[] = [];
+  readonly judgements: Judgement[] = [];
+  readonly skipped: Skipped[] = [];
+  readonly unreadable: Sql | undefined;
+  readonly #unique = uniqueNamer();
+  #names = 0;
+
+  constructor({ columns, hasFaults }: TableShape) {
+    this.columns = new PlanColumns(columns);
+    this.unreadable = hasFaults ? this.stack.compute(sql`coalesce(${FAULT} <> 'short-row', false)`) : undefined;
+  }
+
+  /** The report's name for a rule or check on a column. One that covers every column adds the column to its own. */
+  name({ type, name, column: given }: Named, column: string | null): string {
+    if (++this.#names > MOST_NAMES)
+      throw new RowsmithError('LIMIT_EXCEEDED', {
+        problem: `Counted once for each column, the recipe has over ${grouped(MOST_NAMES)} rules and checks.`,
+        fix: 'Name columns instead of using *.',
+      });
+    const base = name ?? type.toLowerCase().replaceAll('_', '-');
+    return this.#unique(column === null || (name !== undefined && given !== '*') ? base : `${base}:${column}`);
+  }
+
+  /** Whether an optional rule or check lacks one of its columns, in which case the report will say so. */
+  skips(definition: Named & { optional?: boolean | undefined }, columns: string[]): boolean {
+    const column = definition.optional ? columns.find((name) => this.columns.isAbsent(name)) : undefined;
+    if (column === undefined) return false;
+    this.skipped.push({ name: this.name(definition, column), type: definition.type, column });
+    return true;
+  }
+
+  /** A field that is true where `condition` holds, is never null, and is false for a row that could not be read. */
+  flag(condition: Sql): Sql {
+    const known = sql`coalesce(${condition}, false)`;
+    return this.stack.compute(this.unreadable ? sql`${known} AND NOT ${this.unreadable}` : known);
+  }
+
+  /** A scope for a rule or check, and the columns that it has read through it. */
+  scope(own: PlanColumn, place: Place): { scope: Scope; used: PlanColumn[] } {
+    const used = [own];
+    const read = (name: string) => {
+      const other = this.columns.find(name, place);
+      used.push(other);
+      return other.value;
+    };
+    return { scope: { cell: own.value, read, compute: this.stack.compute }, used };
+  }
+}

@@ -1,0 +1,33 @@
+import { sql } from '../sql.ts';
+import { FAULT, RAW, type ReadFault } from '../table.ts';
+import type { Compilation } from './compilation.ts';
+import type { RowJudgement } from './plan.ts';
+
+const FAULTS: Record<ReadFault, Pick<RowJudgement, 'severity' | 'rejects' | 'failure'>> = {
+  'malformed-row': { severity: 'ERROR', rejects: true, failure: 'text that cannot be read as one row of this table' },
+  'short-row': { severity: 'WARNING', rejects: false, failure: 'too few values, and got nulls for the rest' },
+  'totals-row': {
+    severity: 'WARNING',
+    rejects: true,
+    failure: 'the totals of the other rows. Set skipLastRows to 1 to skip it, or to 0 to keep it',
+  },
+};
+
+export function compileFaults(compilation: Compilation): void {
+  for (const [fault, verdict] of Object.entries(FAULTS)) {
+    const type = fault.toUpperCase().replace('-', '_');
+    compilation.judgements.push({
+      ...verdict,
+      scope: 'ROW',
+      name: compilation.name({ type }, null),
+      type,
+      column: null,
+      // Its sample is the row's text, which holds every column.
+      targets: compilation.columns.inputs,
+      implicit: true,
+      flag: compilation.stack.compute(sql`${FAULT} IS NOT DISTINCT FROM ${fault}`),
+      sample: RAW,
+      maxFailRatePct: 0,
+    });
+  }
+}

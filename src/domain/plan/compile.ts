@@ -1,0 +1,48 @@
+import { parseCheck, type Recipe } from '../recipe/recipe.ts';
+import { cell, ROW, type TableShape } from '../table.ts';
+import { applyAliases } from './aliases.ts';
+import { Compilation } from './compilation.ts';
+import { compileCheck } from './compile-check.ts';
+import { compileFaults } from './compile-faults.ts';
+import { compileRule } from './compile-rule.ts';
+import { isWithheld, type PlanColumn } from './plan-columns.ts';
+import type { Plan } from './plan.ts';
+
+const HAS_ROWS = parseCheck({ type: 'ROW_COUNT', min: 1 });
+
+/** Throws UNKNOWN_COLUMN or INVALID_RECIPE when the recipe does not fit the columns. */
+export function compilePlan(recipe: Recipe, shape: TableShape): Plan {
+  const compilation = new Compilation(shape);
+  const { columns, steps, judgements, skipped, unreadable, stack } = compilation;
+  const notes = applyAliases(columns, recipe.columns);
+  if (shape.hasFaults) compileFaults(compilation);
+  for (const [index, rule] of recipe.rules.entries()) if (rule.active) compileRule(compilation, rule, ['rules', index]);
+  for (const [index, check] of recipe.checks.entries())
+    if (check.active) compileCheck(compilation, check, ['checks', index]);
+  if (!judgements.some(({ type }) => type === HAS_ROWS.type)) compileCheck(compilation, HAS_ROWS, [], true);
+
+  const outputs = columns.live;
+  const fields = [
+    ...columns.inputs.flatMap((column, index) => (isWithheld(column) ? [] : [cell(index)])),
+    ...outputs.map(({ value }) => value),
+    ...steps.flatMap(({ changed, failed }) => [changed, failed]),
+    ...judgements.flatMap((judgement) => {
+      if (judgement.scope !== 'ROW') return [];
+      return judgement.targets.some(isWithheld) ? [judgement.flag] : [judgement.flag, judgement.sample];
+    }),
+    unreadable,
+  ].filter((field) => field !== undefined);
+
+  return {
+    inputs: shape.columns.map((read, index) => ({ read, became: columns.inputs[index] as PlanColumn })),
+    outputs,
+    steps,
+    judgements,
+    skipped,
+    notes,
+    gate: recipe.gate,
+    hasFaults: shape.hasFaults,
+    unreadable,
+    apply: ({ relation, numbered }) => stack.select(numbered ? [ROW, ...fields] : fields, relation),
+  };
+}

@@ -1,0 +1,106 @@
+import { RowsmithError } from '../errors.ts';
+import { describePlace, invalidRecipe, type Place } from '../recipe/invalid-recipe.ts';
+import type { Sql } from '../sql.ts';
+import { cell, type Column } from '../table.ts';
+import { nearest, quoted, someOf } from '../wording.ts';
+
+/** A column as the rules so far have left it. The object stays the same through new values and new names. */
+export interface PlanColumn extends Column {
+  /** The field that holds its value. */
+  value: Sql;
+  /** The columns that its values came from, itself too. */
+  sources: Set<PlanColumn>;
+  dropped: boolean;
+}
+
+const loosely = (name: string) => name.normalize().trim().toLowerCase();
+
+/** Values that came from a dropped column must not show up in rejected rows or samples. */
+export const isWithheld = ({ sources }: PlanColumn): boolean => sources.values().some(({ dropped }) => dropped);
+
+function planColumn(column: Column, value: Sql): PlanColumn {
+  const made: PlanColumn = { ...column, value, sources: new Set(), dropped: false };
+  made.sources.add(made);
+  return made;
+}
+
+/** The columns of a table while a recipe is compiled against it. */
+export class PlanColumns {
+  /** One for each column that was read, in the same order. */
+  readonly inputs: PlanColumn[];
+  readonly #all: PlanColumn[];
+
+  constructor(columns: Column[]) {
+    this.inputs = columns.map((column, index) => planColumn(column, cell(index)));
+    this.#all = [...this.inputs];
+  }
+
+  get live(): PlanColumn[] {
+    return this.#all.filter(({ dropped }) => !dropped);
+  }
+
+  /** The column with exactly this name, else those that differ only in case, outer spaces or Unicode composition. */
+  matching(name: string): PlanColumn[] {
+    const { live } = this;
+    const exact = live.find((column) => column.name === name);
+    const wanted = loosely(name);
+    return exact ? [exact] : live.filter((column) => loosely(column.name) === wanted);
+  }
+
+  find(name: string, place: Place): PlanColumn {
+    const [found, ...others] = this.matching(name);
+    if (found && others.length === 0) return found;
+    if (found) throw ambiguousColumn(name, [found, ...others], place);
+    const names = this.live.map((column) => column.name);
+    throw new RowsmithError('UNKNOWN_COLUMN', {
+      problem: `The table has no column ${quoted(name)}, which ${describePlace(place)} names.`,
+      fix: `The nearest is ${quoted(nearest(name, names) ?? '')}, of ${someOf(names.map(quoted))}. Correct the name, list its other names under columns, or set optional: true.`,
+      field: place.map(String),
+    });
+  }
+
+  /** Like `find`, but `*` is every column. */
+  expand(name: string, place: Place): PlanColumn[] {
+    return name === '*' ? this.live : [this.find(name, place)];
+  }
+
+  isAbsent(name: string): boolean {
+    return name !== '*' && this.matching(name).length === 0;
+  }
+
+  add(column: Column, value: Sql, place: Place): PlanColumn {
+    this.#refuseTaken(column.name, place);
+    const added = planColumn(column, value);
+    this.#all.push(added);
+    return added;
+  }
+
+  rename(column: PlanColumn, name: string, place: Place): void {
+    if (name === column.name) return;
+    this.#refuseTaken(name, place);
+    column.name = name;
+    delete column.path;
+  }
+
+  drop(column: PlanColumn, place: Place): void {
+    column.dropped = true;
+    if (this.#all.every(({ dropped }) => dropped))
+      throw invalidRecipe(place, 'drops the last column', 'Keep at least one.');
+  }
+
+  #refuseTaken(name: string, place: Place): void {
+    if (this.live.some((column) => column.name === name))
+      throw invalidRecipe(
+        place,
+        `makes a column ${quoted(name)}, which the table already has`,
+        'Choose another name, or drop that column first.',
+      );
+  }
+}
+
+export const ambiguousColumn = (name: string, found: PlanColumn[], place: Place): RowsmithError =>
+  new RowsmithError('UNKNOWN_COLUMN', {
+    problem: `${quoted(name)}, which ${describePlace(place)} names, could be any of ${someOf(found.map((column) => quoted(column.name)))}.`,
+    fix: 'Spell exactly the one that you mean.',
+    field: place.map(String),
+  });

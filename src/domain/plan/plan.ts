@@ -1,0 +1,79 @@
+import type { Gate } from '../gate.ts';
+import type { ColumnProfile, Severity, Skipped } from '../report.ts';
+import type { Sql } from '../sql.ts';
+import type { Column, Table } from '../table.ts';
+import type { PlanColumn } from './plan-columns.ts';
+
+/** One rule on one column. */
+export interface Step {
+  name: string;
+  type: string;
+  /** The column's name when the rule ran. */
+  column: string;
+  target: PlanColumn;
+  /** Fields that are true where it changed the cell, and where it could not convert it. */
+  changed: Sql | undefined;
+  failed: Sql | undefined;
+}
+
+interface Judged {
+  name: string;
+  type: string;
+  column: string | null;
+  severity: Severity;
+  /** The columns that it looks at. */
+  targets: PlanColumn[];
+  /** It is no part of the recipe, so the report mentions it only when it fails. */
+  implicit?: boolean;
+}
+
+interface JudgedRows extends Judged {
+  /** A field that is true for the rows that fail. */
+  flag: Sql;
+  rejects: boolean;
+  /** What a sample shows of a failing row. */
+  sample: Sql;
+  maxFailRatePct: number;
+  /** Ends the sentence "3 of 10 rows have …". */
+  failure: string;
+}
+
+export interface RowJudgement extends JudgedRows {
+  scope: 'ROW';
+}
+
+export interface CrossRowJudgement extends JudgedRows {
+  scope: 'CROSS_ROW';
+  /** A query for the `_row` of each of `rows` that fails. */
+  failingRows(rows: Sql): Sql;
+  /** Given the profiles of its targets. */
+  cannotFail(profiles: ColumnProfile[]): boolean;
+}
+
+export interface TableJudgement extends Judged {
+  scope: 'TABLE';
+  measure: Sql;
+  verdict(measured: string | null): { passed: boolean; message: string };
+}
+
+/** What gives one result: a read fault, a rule that rejects rows, or a check on one column. */
+export type Judgement = RowJudgement | CrossRowJudgement | TableJudgement;
+
+/** A recipe compiled for a table's columns. It runs over any relation that has those columns. */
+export interface Plan {
+  /** The columns as read, each with what became of it. */
+  inputs: { read: Column; became: PlanColumn }[];
+  /** The columns after the rules. */
+  outputs: PlanColumn[];
+  steps: Step[];
+  /** In the order of the report. */
+  judgements: Judgement[];
+  skipped: Skipped[];
+  notes: string[];
+  gate: Gate;
+  hasFaults: boolean;
+  /** A field that is true for the rows that rules and checks skip, where there can be any. */
+  unreadable: Sql | undefined;
+  /** The applied rows: a query for each row's values, as read and after the rules, and the flags of all that a row decides alone. */
+  apply(table: Table): Sql;
+}

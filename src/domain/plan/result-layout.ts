@@ -1,0 +1,63 @@
+import { cellName, RAW, type Column } from '../table.ts';
+import { isWithheld } from './plan-columns.ts';
+import type { CrossRowJudgement, Plan, RowJudgement } from './plan.ts';
+import { nameOf } from './stack.ts';
+
+export interface LaidOutColumn extends Column {
+  /** Null when its values are withheld. */
+  field: string | null;
+}
+
+/** A result that some rows fail. */
+export interface LaidOutFailure {
+  name: string;
+  /** True for the rows that fail, and false or null for the others. */
+  field: string;
+  rejects: boolean;
+  /** The places of the columns at fault, among the columns as read and among the clean ones. */
+  readColumns: number[];
+  cleanColumns: number[];
+}
+
+/**
+ * Where the clean and the rejected rows are among the fields of the applied rows.
+ * A job stores it, so that its rows can be read without compiling its recipe again.
+ */
+export interface ResultLayout {
+  read: LaidOutColumn[];
+  clean: LaidOutColumn[];
+  /** Present when rows can have read faults. */
+  raw?: { field: string | null };
+  failures: LaidOutFailure[];
+}
+
+export function resultLayout(plan: Plan, failed: (RowJudgement | CrossRowJudgement)[]): ResultLayout {
+  const readPlaces = new Map(plan.inputs.map(({ became }, index) => [became, index]));
+  const cleanPlaces = new Map(plan.outputs.map((column, index) => [column, index]));
+  const withholds = plan.inputs.some(({ became }) => isWithheld(became));
+  return {
+    read: plan.inputs.map(({ read, became }, index) => ({
+      ...read,
+      field: isWithheld(became) ? null : cellName(index),
+    })),
+    clean: plan.outputs.map(({ name, type, path, value }) => ({
+      name,
+      type,
+      ...(path && { path }),
+      field: nameOf(value),
+    })),
+    ...(plan.hasFaults && { raw: { field: withholds ? null : nameOf(RAW) } }),
+    failures: failed.map(({ name, flag, rejects, targets, column }) => {
+      const blamed = column === null ? [] : targets;
+      return {
+        name,
+        field: nameOf(flag),
+        rejects,
+        readColumns: [...new Set(blamed.flatMap(({ sources }) => [...sources]))].flatMap(
+          (source) => readPlaces.get(source) ?? [],
+        ),
+        cleanColumns: blamed.flatMap((target) => cleanPlaces.get(target) ?? []),
+      };
+    }),
+  };
+}

@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { RowsmithError } from '../errors.ts';
+import { offer, quoted } from '../wording.ts';
+
+export type Place = PropertyKey[];
+
+/** Such as `rules[2].pattern`. */
+export const describePlace = (place: Place): string => z.core.toDotPath(place);
+
+/** `problem` ends a sentence that starts with the place. */
+export const invalidRecipe = (place: Place, problem: string, fix: string): RowsmithError =>
+  new RowsmithError('INVALID_RECIPE', {
+    problem: `${place.length > 0 ? describePlace(place) : 'The recipe'} ${problem}.`,
+    fix,
+    field: place.map(String),
+  });
+
+const EXPECTED: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a set of keys and values',
+  record: 'a set of keys and values',
+};
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  const given =
+    typeof issue.input === 'string' ? `, not ${quoted(issue.input)}` : issue.input === null ? ', not null' : '';
+  switch (issue.code) {
+    case 'invalid_type':
+      return issue.input === undefined ? 'is missing' : `must be ${EXPECTED[issue.expected] ?? issue.expected}${given}`;
+    case 'invalid_value':
+      return `must be one of ${issue.values.join(', ')}${given}`;
+    case 'too_small':
+      return issue.origin === 'number' ? `must be at least ${issue.minimum}` : 'must not be empty';
+    case 'too_big':
+      return `must be at most ${issue.maximum}${issue.origin === 'string' ? ' characters long' : ''}`;
+    default:
+      return issue.message;
+  }
+}
+
+/** The keys that the object at `path` may have. */
+function keysAt(schema: z.core.$ZodType | undefined, path: Place): string[] {
+  if (schema instanceof z.ZodPipe) return keysAt(schema.out, path);
+  if (schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) return keysAt(schema.unwrap(), path);
+  if (!(schema instanceof z.ZodObject)) return [];
+  const shape: z.ZodRawShape = schema.shape;
+  return path.length === 0 ? Object.keys(shape) : keysAt(shape[String(path[0])], path.slice(1));
+}
+
+/** Parses a part of a recipe that stands at `place`. `fix` is the advice for any fault but an unknown key. */
+export function parseAt<Schema extends z.ZodType>(
+  schema: Schema,
+  given: unknown,
+  place: Place,
+  fix: string,
+): z.output<Schema> {
+  const parsed = schema.safeParse(given, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  const { issues } = parsed.error;
+  // A misspelt key also makes the right one missing, and the misspelling is the cause.
+  const unknown = issues.find((issue) => issue.code === 'unrecognized_keys');
+  if (unknown) {
+    const [key = ''] = unknown.keys;
+    throw invalidRecipe(
+      [...place, ...unknown.path, key],
+      'is not a known key',
+      offer(key, keysAt(schema, unknown.path)),
+    );
+  }
+  const [issue] = issues as [z.core.$ZodIssue];
+  throw invalidRecipe([...place, ...issue.path], describeIssue(issue), fix);
+}

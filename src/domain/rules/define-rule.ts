@@ -1,0 +1,68 @@
+import type { z } from 'zod';
+import { column, defineKind, maxFailRatePct, optional } from '../kind.ts';
+import type { Kind, KindDefinition, Params, Scope } from '../kind.ts';
+import { choice, text } from '../params.ts';
+import type { Sql } from '../sql.ts';
+import type { DeclaredType } from '../table.ts';
+
+const ON_ERROR = ['REJECT', 'KEEP', 'NULL'] as const;
+
+/** A rule as a recipe holds it: plain data, with the parameters of its type beside these. */
+export interface Rule {
+  type: string;
+  column: string;
+  name?: string;
+  active: boolean;
+  optional: boolean;
+  onError?: (typeof ON_ERROR)[number];
+  fallback?: string | null;
+  maxFailRatePct?: number;
+  [param: string]: unknown;
+}
+
+export interface NewValue {
+  value: Sql;
+  /** Given the new value, true where the rule could not convert the old one. The compiler decides what happens then. */
+  failed?: (value: Sql) => Sql;
+  /** A new column to hold the value, instead of the rule's own. */
+  into?: string;
+  type?: DeclaredType;
+}
+
+/** What a rule does to its column. */
+export type Effect = NewValue | { renameTo: string } | { drop: true };
+
+export interface RuleKind extends Kind<Rule> {
+  effect(scope: Scope, rule: Rule): Effect;
+  /** Ends the sentence "3 of 10 rows …". Only a type that can fail has one. */
+  failure: ((rule: Rule) => string) | undefined;
+}
+
+interface RuleDefinition<Shape extends z.ZodRawShape> extends KindDefinition<Shape> {
+  effect: (scope: Scope, params: Params<Shape>) => Effect;
+  failure?: (params: Params<Shape>) => string;
+}
+
+const onError = choice(ON_ERROR).describe(
+  'For a value that cannot be converted: reject the row, keep it, or use null.',
+);
+const fallback = text()
+  .nullable()
+  .optional()
+  .describe('Takes the place of a value that cannot be converted, whatever `onError` says.');
+
+export function defineRule<Shape extends z.ZodRawShape>(definition: RuleDefinition<Shape>): RuleKind {
+  const { effect, failure } = definition;
+  const kind = failure
+    ? defineKind(definition, { column, onError: onError.default('REJECT'), fallback, maxFailRatePct, optional })
+    : defineKind(
+        definition,
+        { column, optional },
+        { onError: onError.optional(), fallback, maxFailRatePct: maxFailRatePct.unwrap().optional() },
+      );
+  return {
+    ...kind,
+    effect: (scope, rule) => effect(scope, rule as never),
+    failure: failure && ((rule) => failure(rule as never)),
+  };
+}

@@ -1,0 +1,41 @@
+import { columnName, dictionary, flag, text } from '../params.ts';
+import { list, sql } from '../sql.ts';
+import { placeAmong } from '../values/lookup.ts';
+import { comparable, comparableText } from '../values/text.ts';
+import { quoted } from '../wording.ts';
+import { defineRule } from './define-rule.ts';
+
+type Mappings = Record<string, string | null>;
+
+const targetsByKey = (mappings: Mappings, ignoreCase: boolean) =>
+  new Map(Object.entries(mappings).map(([key, target]) => [comparableText(key, ignoreCase), target]));
+
+export const mapValues = defineRule({
+  name: 'MAP_VALUES',
+  description: 'Replaces whole values, once each, by a table. Other values stay.',
+  example: { column: 'gender', mappings: { M: 'Male', F: 'Female', unknown: null } },
+  params: {
+    mappings: dictionary(text().nullable()).describe(
+      'Each value, and what it becomes. A target of `null` empties the cell.',
+    ),
+    ignoreCase: flag().default(false).describe('Match values in any letter case.'),
+    from: columnName().optional().describe("Look up this column's value instead of the rule's own."),
+  },
+  problem({ mappings, ignoreCase }) {
+    const targets = targetsByKey(mappings, ignoreCase);
+    if (targets.size === 0) return { param: 'mappings', message: 'must have at least one value' };
+    const clash = Object.entries(mappings).find(
+      ([key, target]) => targets.get(comparableText(key, ignoreCase)) !== target,
+    );
+    return clash && { param: 'mappings', message: `has ${quoted(clash[0])} in two spellings, with different targets` };
+  },
+  otherColumns: ({ from }) => (from === undefined ? [] : [from]),
+  effect(scope, { mappings, ignoreCase, from }) {
+    const targets = targetsByKey(mappings, ignoreCase);
+    const key = scope.compute(comparable(from === undefined ? scope.cell : scope.read(from), ignoreCase));
+    const place = scope.compute(placeAmong([...targets.keys()], key));
+    return {
+      value: sql`CASE WHEN ${place} IS NULL THEN ${scope.cell} ELSE ([${list([...targets.values()])}]::VARCHAR[])[${place}] END`,
+    };
+  },
+});

@@ -1,0 +1,37 @@
+import { pattern, text } from '../params.ts';
+import { sql } from '../sql.ts';
+import { patternProbe } from '../values/pattern.ts';
+import { composed } from '../values/text.ts';
+import { defineRule } from './define-rule.ts';
+
+/** RE2 writes a group as `\1` and a backslash as `\\`. */
+const forRe2 = (replacement: string) =>
+  replacement.replaceAll(/\$[$\d]|\\/g, (mark) => (mark === '$$' ? '$' : `\\${mark.slice(-1)}`));
+
+export const regex = defineRule({
+  name: 'REGEX',
+  description: 'Replaces every match of a regular expression.',
+  example: { column: 'phone', pattern: '[^0-9]', replacement: '' },
+  params: {
+    pattern: pattern().describe('An RE2 regular expression.'),
+    replacement: text().describe(
+      '`$1` to `$9` are groups, `$0` is the match and `$$` a dollar sign. All else is literal.',
+    ),
+  },
+  probes: (params) => [
+    patternProbe(params.pattern),
+    {
+      param: 'replacement',
+      sql: sql`regexp_replace('', ${params.pattern}, ${forRe2(params.replacement)})`,
+      fix: 'Name only groups that the pattern has, and write $$ for a dollar sign.',
+    },
+  ],
+  effect({ cell, compute }, params) {
+    const value = compute(composed(cell));
+    const replaced = compute(
+      sql`regexp_replace(${value}, ${params.pattern.normalize()}, ${forRe2(params.replacement)}, 'g')`,
+    );
+    // A value with no match keeps its own composition.
+    return { value: sql`CASE WHEN ${replaced} = ${value} THEN ${cell} ELSE ${replaced} END` };
+  },
+});

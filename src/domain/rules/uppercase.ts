@@ -1,0 +1,10 @@
+import { sql } from '../sql.ts';
+import { defineRule } from './define-rule.ts';
+
+export const uppercase = defineRule({
+  name: 'UPPERCASE',
+  description: 'Writes every letter in upper case.',
+  example: { column: 'country' },
+  params: {},
+  effect: ({ cell }) => ({ value: sql`upper(${cell})` }),
+});

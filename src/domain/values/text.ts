@@ -1,0 +1,40 @@
+import { sql, type Sql } from '../sql.ts';
+
+const VISIBLE_SPACES = String.raw`\t-\r\x{85}\p{Z}`;
+const ZERO_WIDTH = String.raw`\x{180E}\x{200B}-\x{200D}\x{2060}\x{FEFF}`;
+const SPACE = `[${VISIBLE_SPACES}${ZERO_WIDTH}]`;
+const NOT_SPACE = `[^${VISIBLE_SPACES}${ZERO_WIDTH}]`;
+
+export const isBlank = (value: Sql): Sql => sql`regexp_full_match(${value}, ${`${SPACE}*`})`;
+
+/** Takes all white space off both ends. */
+export function trimmed(value: Sql, compute: (value: Sql) => Sql): Sql {
+  // DuckDB's trim leaves tabs and zero-width spaces, but it is three times as fast, so the pattern sees only what is left.
+  const plain = compute(sql`trim(${value})`);
+  return sql`CASE WHEN regexp_full_match(${plain}, ${`(?s)${NOT_SPACE}(?:.*${NOT_SPACE})?`}) THEN ${plain}
+    ELSE regexp_replace(${plain}, ${`^${SPACE}+|${SPACE}+$`}, '', 'g') END`;
+}
+
+/** Makes each run of white space one space. A zero-width joiner alone stays: emoji and Persian words need theirs. */
+export const collapsed = (value: Sql): Sql =>
+  sql`regexp_replace(${value}, ${`[${ZERO_WIDTH}]*[${VISIBLE_SPACES}]${SPACE}*`}, ' ', 'g')`;
+
+/** The form in which values are compared, so that "é" is one value however it was composed. */
+export const composed = (value: Sql): Sql =>
+  // DuckDB's nfc_normalize would cut the value at a NUL.
+  sql`CASE WHEN contains(${value}, chr(0)) THEN ${value} ELSE nfc_normalize(${value}) END`;
+
+export const comparable = (value: Sql, ignoreCase: boolean): Sql =>
+  ignoreCase ? sql`lower(upper(${composed(value)}))` : composed(value);
+
+/** What `comparable` makes of a parameter. DuckDB changes case one letter for one, so "ß" does not become "ss". */
+export function comparableText(text: string, ignoreCase: boolean): string {
+  const normal = text.includes('\0') ? text : text.normalize();
+  return ignoreCase ? normal.replaceAll(/./gsu, foldCase) : normal;
+}
+
+function foldCase(letter: string): string {
+  const [upper = letter, ...more] = letter.toUpperCase();
+  const [lower = letter] = (more.length === 0 ? upper : letter).toLowerCase();
+  return lower;
+}

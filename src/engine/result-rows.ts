@@ -1,0 +1,64 @@
+import { uniqueNamer } from '../domain/names.ts';
+import type { LaidOutColumn, LaidOutFailure, ResultLayout } from '../domain/plan/result-layout.ts';
+import { anyOf, field, list, sql, type Sql } from '../domain/sql.ts';
+import { cell, ROW, type Column, type Table } from '../domain/table.ts';
+
+export const ROW_KINDS = ['CLEAN', 'REJECTED'] as const;
+export type RowKind = (typeof ROW_KINDS)[number];
+
+/** Rows that have been judged. The clean and the rejected rows are filters over them. */
+export interface JudgedRows {
+  layout: ResultLayout;
+  applied: Sql;
+  /** The `_row` and flags of each row that fails a cross-row check, if any does. */
+  crossFailures: Sql | undefined;
+}
+
+/** The applied rows with all their flags. The join, where there is one, loses their order. */
+export const withFlags = ({ applied, crossFailures }: Omit<JudgedRows, 'layout'>): Sql =>
+  crossFailures ? sql`(FROM ${applied} LEFT JOIN ${crossFailures} USING (${ROW}))` : applied;
+
+export const fails = (failure: LaidOutFailure): Sql => sql`${field(failure.field)} IS TRUE`;
+
+const rejecting = ({ failures }: ResultLayout) => failures.filter(({ rejects }) => rejects);
+
+export function isOfKind(layout: ResultLayout, kind: RowKind): Sql {
+  const isRejected = anyOf(rejecting(layout).map(fails));
+  return kind === 'REJECTED' ? isRejected : sql`NOT ${isRejected}`;
+}
+
+export interface ValueColumn {
+  column: Column;
+  value: Sql;
+}
+
+const stored = (name: string | null) => (name === null ? sql`NULL::VARCHAR` : field(name));
+const valueColumn = ({ field: name, ...column }: LaidOutColumn): ValueColumn => ({ column, value: stored(name) });
+
+/** Clean rows hold the values after the rules. Rejected rows hold them as read, so they can be mended and sent again. */
+export function columnsOfKind(layout: ResultLayout, kind: RowKind): ValueColumn[] {
+  if (kind === 'CLEAN') return layout.clean.map(valueColumn);
+  const reasons = rejecting(layout).map((failure) => sql`CASE WHEN ${fails(failure)} THEN ${failure.name} END`);
+  const added: ValueColumn[] = [
+    { column: { name: '_row', type: 'INTEGER' }, value: sql`${ROW}::VARCHAR` },
+    { column: { name: '_reasons', type: 'STRING' }, value: sql`concat_ws('; ', ${list([...reasons, null])})` },
+    ...(layout.raw ? [{ column: { name: '_raw', type: 'STRING' } as const, value: stored(layout.raw.field) }] : []),
+  ];
+  // A column of the user's own that has one of these names gives way.
+  const unique = uniqueNamer(layout.read.map(({ name }) => name));
+  for (const { column } of added) unique(column.name);
+  return [...layout.read.map((column) => valueColumn({ ...column, name: unique(column.name) })), ...added];
+}
+
+export function resultRows(rows: JudgedRows, kind: RowKind): Table {
+  const columns = columnsOfKind(rows.layout, kind);
+  const values = columns.map(({ value }, index) => sql`${value} AS ${cell(index)}`);
+  const filtered = sql`FROM ${withFlags(rows)} WHERE ${isOfKind(rows.layout, kind)}`;
+  const order = rows.crossFailures ? sql`ORDER BY ${ROW}` : sql``;
+  return {
+    columns: columns.map(({ column }) => column),
+    relation: sql`(SELECT ${list(values)} ${filtered} ${order})`,
+    hasFaults: false,
+    numbered: false,
+  };
+}

@@ -1,0 +1,31 @@
+import { checkKind } from '../domain/checks/registry.ts';
+import { RowsmithError } from '../domain/errors.ts';
+import { invalidRecipe } from '../domain/recipe/invalid-recipe.ts';
+import type { Recipe } from '../domain/recipe/recipe.ts';
+import { ruleKind } from '../domain/rules/registry.ts';
+import { sql } from '../domain/sql.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+
+/** Finishes the validation of a parsed recipe with what only DuckDB can judge, such as whether RE2 takes a pattern. */
+export async function verifyRecipe(
+  session: DuckDbSession,
+  { rules, checks }: Pick<Recipe, 'rules' | 'checks'>,
+): Promise<void> {
+  const definitions = [
+    ...rules.map((rule, index) => ({ place: ['rules', index], probes: ruleKind(rule.type).probes(rule) })),
+    ...checks.map((check, index) => ({ place: ['checks', index], probes: checkKind(check.type).probes(check) })),
+  ];
+  for (const { place, probes } of definitions)
+    for (const probe of probes) {
+      try {
+        await session.one(sql`SELECT ${probe.sql} AS probe`);
+      } catch (error) {
+        const reason =
+          error instanceof Error &&
+          !(error instanceof RowsmithError) &&
+          /^(?:Invalid Input|Binder) Error: (.*)/.exec(error.message);
+        if (!reason) throw error;
+        throw invalidRecipe([...place, probe.param], `cannot be used: ${reason[1]?.replace(/\.$/, '')}`, probe.fix);
+      }
+    }
+}

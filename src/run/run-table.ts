@@ -1,0 +1,41 @@
+import { compilePlan } from '../domain/plan/compile.ts';
+import type { Recipe } from '../domain/recipe/recipe.ts';
+import type { ReadSummary, Report } from '../domain/report.ts';
+import type { Table } from '../domain/table.ts';
+import { applyPlan } from '../engine/apply.ts';
+import { judge } from '../engine/judge.ts';
+import { resultRows } from '../engine/result-rows.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+
+export interface Progress {
+  phase: 'apply' | 'judge';
+  /** How much of the phase is done, from 0 to 1. */
+  fraction: number;
+}
+
+interface TableRun {
+  recipe: Recipe;
+  table: Table;
+  read: ReadSummary;
+  onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export interface TableOutcome {
+  report: Report;
+  clean: Table;
+  rejected: Table;
+}
+
+/** Runs a recipe on a table in one go. The clean and the rejected rows last as long as the session. */
+export async function runTable(
+  session: DuckDbSession,
+  { recipe, table, read, onProgress }: TableRun,
+): Promise<TableOutcome> {
+  const provenance = { read, createdAt: new Date() };
+  const plan = compilePlan(recipe, table);
+  const applied = await applyPlan(session, plan, table, (fraction) => onProgress?.({ phase: 'apply', fraction }));
+  const { report, rows } = await judge(session, plan, applied, provenance, (fraction) =>
+    onProgress?.({ phase: 'judge', fraction }),
+  );
+  return { report, clean: resultRows(rows, 'CLEAN'), rejected: resultRows(rows, 'REJECTED') };
+}
