@@ -18,7 +18,7 @@ const layers = [
 ];
 
 /** All that src/domain may import from outside itself. Add only packages that do no I/O. */
-const purePackages = ['zod', 'yaml', 'fastest-levenshtein'];
+const purePackages = ['node:util', 'zod', 'yaml', 'fastest-levenshtein'];
 
 function noImportsFromAbove(layer: string) {
   const above = ['bin', 'scripts', 'test', 'bench', ...layers.slice(0, layers.indexOf(layer))];
