@@ -1,0 +1,91 @@
+import { RowsmithError } from '../../domain/errors.ts';
+import { tooManyColumns } from '../../domain/limits.ts';
+import { DELIMITERS } from '../../domain/read-options.ts';
+import { emptyFile } from '../file-errors.ts';
+import type { InputFile } from '../input-file.ts';
+import type { ReaderOptions } from '../reader.ts';
+import { chooseDelimiter } from './delimiter.ts';
+import { assertUtf8 } from './encoding.ts';
+import { findLine, readHead, readOpening, usualWidth } from './head.ts';
+import { findHeader, readHeader, type Header } from './header.ts';
+import { forEachRow } from './inspect.ts';
+import { irregular } from './refusals.ts';
+import type { LineEnd, Place, Row } from './row-scanner.ts';
+
+/** What the head of a file says of all its rows. */
+export interface Layout {
+  delimiter: string;
+  lineEnd: LineEnd;
+  /** How many fields each row has. */
+  width: number;
+  header: Header | undefined;
+  /** Where the data rows start. */
+  body: Place;
+  notes: string[];
+}
+
+const noHeaderAt = (line: number, name: string, reason: string) =>
+  new RowsmithError('INVALID_OPTION', {
+    problem: `Line ${line} of ${name} cannot be the header: ${reason}.`,
+    fix: 'Set headerRow (--header-row) to the line of the column names, counted from 1.',
+    field: ['read', 'headerRow'],
+  });
+
+/** The header's width, unless the rows differ from it only by separators at the end of the line. */
+function widthUnder({ names }: Header, rows: Row[]): number {
+  const usual = usualWidth(rows);
+  const holdsAllNames = names.slice(usual).every((name) => name === '');
+  const hasNoSurplus = rows.every((row) => row.width !== usual || row.filledWidth <= names.length);
+  return rows.length > 0 && holdsAllNames && hasNoSurplus ? usual : names.length;
+}
+
+function skippedAbove(line: number): string[] {
+  return line > 1 ? [`Skipped ${line === 2 ? 'line 1' : `lines 1 to ${line - 1}`}, above the table.`] : [];
+}
+
+export async function findLayout(file: InputFile, { headerRow, limits, ...options }: ReaderOptions): Promise<Layout> {
+  await assertUtf8(file, Math.min(file.size, 4096));
+  const opening = await readOpening(file);
+  const from = headerRow ? await findLine(file, opening, headerRow) : opening;
+  if (!from) throw file.size ? noHeaderAt(headerRow!, file.name, 'the file ends before it') : emptyFile(file.name);
+
+  const given = options.delimiter ?? opening.declaredDelimiter;
+  const head = await readHead(file, from, given ? [given] : DELIMITERS, limits);
+  const delimiter = chooseDelimiter(head, file.name);
+  const rows = head.get(delimiter)!;
+  const [first] = rows;
+  if (!first) {
+    // Either the first row does not end within the head, which is refused here, or there is none.
+    await forEachRow(file, delimiter, from, limits, () => {});
+    throw emptyFile(file.name);
+  }
+  if (headerRow && first.line !== headerRow) throw noHeaderAt(headerRow, file.name, 'it holds no names');
+
+  const header =
+    headerRow === 0
+      ? undefined
+      : await (headerRow ? readHeader(file, first, delimiter, limits) : findHeader(file, rows, delimiter, limits));
+  const top = header?.row ?? first;
+  const dataRows = rows.slice(rows.indexOf(top) + (header ? 1 : 0));
+  const width = header ? widthUnder(header, dataRows) : usualWidth(rows);
+  if (width > limits.maxColumns) throw tooManyColumns(`The table in ${file.name}`, limits);
+  if (top.spaced > 0 && dataRows.length > 0 && [top, ...dataRows].every(({ tight }) => tight === 0))
+    throw irregular(`Every separator in ${file.name} has a space after it.`, 'Save the file without those spaces.');
+
+  const body = header ? await placeAfter(file, top) : opening;
+  await assertUtf8(file, body.start);
+  return {
+    delimiter,
+    lineEnd: top.lineEnd || '\n',
+    width,
+    header,
+    body,
+    notes: skippedAbove(header ? top.line : opening.line),
+  };
+}
+
+async function placeAfter(file: InputFile, row: Row): Promise<Place> {
+  const start = row.end + row.lineEnd.length;
+  const lineEnds = String(await file.bytes(row.start, start)).match(/\r\n?|\n/g);
+  return { start, line: row.line + (lineEnds?.length ?? 0) };
+}

@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { open, realpath, rm, stat, symlink, type FileHandle } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+import { cannotRead, cannotWrite } from './file-errors.ts';
+import { unlessAborted } from './unless-aborted.ts';
+
+const CHUNK_BYTES = 256 * 1024;
+
+/** A file that can be read many times and from any place. A pipe or a stream is copied to one first. */
+export class InputFile implements AsyncDisposable {
+  /** What messages call the file. The path may be a temporary one. */
+  readonly name: string;
+  /** Absolute, and never one that DuckDB would take for a pattern. */
+  readonly path: string;
+  readonly size: number;
+  readonly #handle: FileHandle;
+  readonly #session: DuckDbSession;
+  readonly #cleanUp: AsyncDisposableStack;
+
+  private constructor(session: DuckDbSession, opened: Opened, cleanUp: AsyncDisposableStack) {
+    ({ name: this.name, path: this.path, size: this.size, handle: this.#handle } = opened);
+    this.#session = session;
+    this.#cleanUp = cleanUp;
+  }
+
+  static async open(session: DuckDbSession, source: string | Readable, name: string): Promise<InputFile> {
+    await using cleanUp = new AsyncDisposableStack();
+    try {
+      const path = await seekablePath(source, scratchPath(session, cleanUp), session.signal);
+      const handle = cleanUp.use(await open(path));
+      const { size } = await handle.stat();
+      return new InputFile(session, { name, path, size, handle }, cleanUp.move());
+    } catch (error) {
+      session.signal?.throwIfAborted();
+      throw (error as NodeJS.ErrnoException).syscall === 'write'
+        ? cannotWrite(`a temporary copy of ${name}`, error)
+        : cannotRead(name, error);
+    }
+  }
+
+  /** The bytes from `start` up to `end`, or to the end of the file. */
+  async bytes(start: number, end: number): Promise<Buffer> {
+    this.#session.signal?.throwIfAborted();
+    const buffer = Buffer.allocUnsafe(Math.max(Math.min(end, this.size) - start, 0));
+    const { bytesRead } = await this.#handle.read(buffer, 0, buffer.length, start);
+    return buffer.subarray(0, bytesRead);
+  }
+
+  /** The same in pieces, each read while the caller works on the one before. */
+  async *chunks(start = 0, end = this.size): AsyncGenerator<Buffer> {
+    if (start >= end) return;
+    for await (const chunk of createReadStream(this.path, { start, end: end - 1, highWaterMark: CHUNK_BYTES })) {
+      this.#session.signal?.throwIfAborted();
+      yield chunk as Buffer;
+    }
+  }
+
+  /** Writes `prefix` and a range of the file to a path that lasts as long as this object. */
+  async copy(prefix: string, start: number, end: number): Promise<string> {
+    const path = scratchPath(this.#session, this.#cleanUp);
+    const output = createWriteStream(path);
+    output.write(prefix);
+    await pipeline(this.chunks(start, end), output).catch((error: unknown) => {
+      throw cannotWrite(`a temporary copy of ${this.name}`, error);
+    });
+    return path;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#cleanUp.disposeAsync();
+  }
+}
+
+interface Opened {
+  name: string;
+  path: string;
+  size: number;
+  handle: FileHandle;
+}
+
+/** A free path in the session's folder. Whatever is put there goes when `cleanUp` is disposed. */
+export const scratchPath = (session: DuckDbSession, cleanUp: AsyncDisposableStack): string =>
+  cleanUp.adopt(join(session.folder, randomUUID()), (path) => rm(path, { force: true }));
+
+async function seekablePath(source: string | Readable, scratch: string, signal?: AbortSignal): Promise<string> {
+  if (typeof source === 'string' && (await stat(source)).isFile()) {
+    // A file that was deleted while open, such as a shell's here-document, has only its name under /dev.
+    const path = await realpath(source).catch(() => source);
+    if (!/[*?[]/.test(path)) return path;
+    await symlink(path, scratch);
+  } else {
+    const stream = typeof source === 'string' ? createReadStream(source) : source;
+    await unlessAborted(pipeline(stream, createWriteStream(scratch), { signal }), signal);
+  }
+  return scratch;
+}

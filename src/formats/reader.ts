@@ -1,0 +1,22 @@
+import type { Limits } from '../domain/limits.ts';
+import type { ReadOptions } from '../domain/read-options.ts';
+import type { ReadSummary } from '../domain/report.ts';
+import type { Table } from '../domain/table.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+import type { InputFile } from './input-file.ts';
+
+/**
+ * Scans the table, which is lazy, and lets any error of the scan through. A reader may then call it again with a
+ * table that is read another way, so it must leave nothing behind when it fails.
+ */
+export type Consume<T> = (table: Table, read: ReadSummary) => Promise<T>;
+
+export interface ReaderOptions extends ReadOptions {
+  limits: Limits;
+}
+
+export interface Reader {
+  /** Judges by the first few kilobytes of a file. */
+  recognizes(head: Buffer): boolean;
+  read<T>(session: DuckDbSession, file: InputFile, options: ReaderOptions, consume: Consume<T>): Promise<T>;
+}

@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { stat, writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { ident, list, sql } from '../domain/sql.ts';
+import type { Column, Table } from '../domain/table.ts';
+import type { DuckDbSession, OnProgress } from '../runtime/duckdb-session.ts';
+import { guard, guardText, isFormulaText } from './formula-guard.ts';
+import { scratchPath } from './input-file.ts';
+import type { Guard, TextLayout } from './writer.ts';
+import { ROW_FORMATS, type RowFormat } from './writers.ts';
+
+export interface WriteOptions {
+  format: RowFormat;
+  /** Leaves formulas in CSV and TSV as they are. */
+  rawCsv?: boolean;
+}
+
+const NO_GUARD: Guard = { name: (name) => name, value: (value) => value };
+
+/** The layout of one file, and a count of the cells that were guarded on their way into it. */
+async function startFile(session: DuckDbSession, columns: Column[], { format, rawCsv }: WriteOptions) {
+  const counter = `guarded_${randomUUID().replaceAll('-', '')}`;
+  await session.run(sql`CREATE TEMP SEQUENCE ${ident(counter)}`);
+  let guardedNames = 0;
+  const guarding: Guard = {
+    name(name) {
+      if (isFormulaText(name)) guardedNames++;
+      return guardText(name);
+    },
+    value: (value) => guard(value, counter),
+  };
+  const layout = ROW_FORMATS[format].layout(columns, rawCsv ? NO_GUARD : guarding);
+  async function guardedCells(): Promise<number> {
+    const { values } = await session.one<{ values: number }>(sql`SELECT nextval(${counter}) - 1 AS "values"`);
+    return guardedNames + values;
+  }
+  return { layout, guardedCells };
+}
+
+/** Writes `prefix`, the rows and `suffix`, and returns the number of rows. */
+function copyRows(
+  session: DuckDbSession,
+  table: Table,
+  path: string,
+  { row, between, prefix, suffix }: TextLayout & { prefix: string; suffix: string },
+  onProgress?: OnProgress,
+): Promise<number> {
+  const [values, dialect] =
+    'text' in row ? [row.text, sql`QUOTE '', ESCAPE ''`] : [list(row.values), sql`DELIMITER ${row.delimiter}`];
+  // The header is a prefix because DuckDB's own would rename `ID` beside `id`.
+  const framing = sql`HEADER false, PREFIX ${prefix}, NEW_LINE ${between}, SUFFIX ${suffix}`;
+  return session.run(
+    sql`COPY (SELECT ${values} FROM ${table.relation}) TO ${resolve(path)}
+      (FORMAT csv, COMPRESSION 'none', USE_TMP_FILE false, ${dialect}, ${framing})`,
+    onProgress,
+  );
+}
+
+/** Writes a table's rows, in order, to a regular file. */
+export async function writeRows(
+  session: DuckDbSession,
+  table: Table,
+  path: string,
+  options: WriteOptions,
+  onProgress?: OnProgress,
+): Promise<{ guardedCells: number }> {
+  const { layout, guardedCells } = await startFile(session, table.columns, options);
+  const framed = { ...layout, prefix: layout.head, suffix: layout.afterLast + layout.tail };
+  if ((await copyRows(session, table, path, framed, onProgress)) === 0)
+    await writeFile(path, layout.head + layout.tail);
+  return { guardedCells: await guardedCells() };
+}
+
+/** Yields the bytes that `writeRows` would write for all the tables' rows. One table's text is on disk at a time. */
+export async function* streamRows(
+  session: DuckDbSession,
+  columns: Column[],
+  tables: AsyncIterable<Table> | Iterable<Table>,
+  options: WriteOptions,
+): AsyncGenerator<Buffer> {
+  const { layout } = await startFile(session, columns, options);
+  if (layout.head) yield Buffer.from(layout.head);
+  let hasRows = false;
+  for await (const table of tables) {
+    await using cleanUp = new AsyncDisposableStack();
+    const path = scratchPath(session, cleanUp);
+    // DuckDB wants text on both sides of the rows. What is not needed is left unread.
+    const { between } = layout;
+    if ((await copyRows(session, table, path, { ...layout, prefix: between, suffix: between })) === 0) continue;
+    const { size } = await stat(path);
+    yield* createReadStream(path, { start: hasRows ? 0 : between.length, end: size - between.length - 1 });
+    hasRows = true;
+  }
+  const end = (hasRows ? layout.afterLast : '') + layout.tail;
+  if (end) yield Buffer.from(end);
+}
