@@ -18,6 +18,11 @@ export const regex = defineRule({
       '`$1` to `$9` are groups, `$0` is the match and `$$` a dollar sign. All else is literal.',
     ),
   },
+  // RE2 takes \C, which matches one byte and so could cut a character in two.
+  problem: (params) =>
+    /(?<!\\)(?:\\\\)*\\C/.test(params.pattern)
+      ? { param: 'pattern', message: 'has \\C: write a dot for any character' }
+      : undefined,
   probes: (params) => [
     patternProbe(params.pattern),
     {

@@ -5,7 +5,9 @@ const ZERO_WIDTH = String.raw`\x{180E}\x{200B}-\x{200D}\x{2060}\x{FEFF}`;
 const SPACE = `[${VISIBLE_SPACES}${ZERO_WIDTH}]`;
 const NOT_SPACE = `[^${VISIBLE_SPACES}${ZERO_WIDTH}]`;
 
-export const isBlank = (value: Sql): Sql => sql`regexp_full_match(${value}, ${`${SPACE}*`})`;
+/** Most values start with a printable ASCII character, which settles it without the pattern. */
+export const isBlank = (value: Sql): Sql =>
+  sql`CASE WHEN ${value} >= '!' AND ${value} < '~' THEN false ELSE regexp_full_match(${value}, ${`${SPACE}*`}) END`;
 
 /** Takes all white space off both ends. */
 export function trimmed(value: Sql, compute: (value: Sql) => Sql): Sql {

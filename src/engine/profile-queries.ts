@@ -1,0 +1,65 @@
+import { field, list, sql, type Sql } from '../domain/sql.ts';
+import { ROW } from '../domain/table.ts';
+import { exactOrder } from '../domain/values/numbers.ts';
+import { composed } from '../domain/values/text.ts';
+import { kindOf, rankOf } from '../domain/values/value-kinds.ts';
+import { LONGEST_SAMPLE } from './tally.ts';
+
+const MOST_VALUES = 5;
+const VALUE = field('v');
+
+/** What one scan finds out about a column that has a value. */
+export interface Measures {
+  /** The column's place among those of the query. */
+  place: number;
+  filled: number;
+  distinctCount: number;
+  kinds: number;
+  /** False when a value has another Unicode composition, and so may have been counted twice. */
+  isComposed: boolean;
+  textEnds: [string, string];
+  /** The least and the greatest value by rank. Null where two values tie for it. */
+  rankedEnds: [string | null, string | null];
+  samples: string[];
+  topValues: string[];
+  topCounts: number[];
+}
+
+/** Each distinct value of each column, with its count, its first row, its kind and its rank. */
+function distinctValues(rows: Sql, cells: Sql[]): Sql {
+  const stacked =
+    cells.length === 1
+      ? sql`0 AS place, ${list(cells)} AS v`
+      : sql`unnest(range(${cells.length})) AS place, unnest([${list(cells)}]) AS v`;
+  const counted = sql`SELECT place, v, count(*) AS n, min(${ROW}) AS first
+    FROM (SELECT ${ROW}, ${stacked} FROM ${rows}) WHERE v IS NOT NULL GROUP BY ALL`;
+  return sql`(SELECT *, ${rankOf(VALUE, field('kind'))} AS rank FROM (SELECT *, ${kindOf(VALUE)} AS kind FROM (${counted})))`;
+}
+
+const shortened = (values: Sql) => sql`list_transform(${values}, lambda whole: left(whole, ${LONGEST_SAMPLE}))`;
+
+const unlessTied = (value: Sql, twoRanks: Sql) =>
+  sql`CASE WHEN ${twoRanks}[1] IS DISTINCT FROM ${twoRanks}[2] THEN ${value} END`;
+
+export function measuresQuery(rows: Sql, cells: Sql[]): Sql {
+  const least = unlessTied(sql`arg_min(v, rank)`, sql`min(rank, 2)`);
+  const greatest = unlessTied(sql`arg_max(v, rank)`, sql`max(rank, 2)`);
+  // Among values of one count, the one seen first comes first, so the result does not depend on the threads.
+  const frequency = sql`n * ${2 ** 31} - first`;
+  return sql`SELECT ${cells.length === 1 ? sql`0 AS place` : sql`place`},
+      sum(n) AS filled, count(*) AS "distinctCount", bit_or(kind) AS kinds, bool_and(v = ${composed(VALUE)}) AS "isComposed",
+      ${shortened(sql`[min(v), max(v)]`)} AS "textEnds",
+      ${shortened(sql`[${least}, ${greatest}]`)} AS "rankedEnds",
+      ${shortened(sql`arg_min(v, first, ${MOST_VALUES})`)} AS samples,
+      ${shortened(sql`arg_max(v, ${frequency}, ${MOST_VALUES})`)} AS "topValues",
+      max(n, ${MOST_VALUES}) AS "topCounts"
+    FROM ${distinctValues(rows, cells)} ${cells.length === 1 ? sql`HAVING count(*) > 0` : sql`GROUP BY place`}`;
+}
+
+/** The least and the greatest value, where a rank cannot tell them from the next: `1` and `1.0`, or numbers of 20 digits. */
+export function tiedEndsQuery(rows: Sql, cell: Sql, areNumbers: boolean): Sql {
+  const order = sql`row(rank, ${areNumbers ? exactOrder(VALUE) : 0}, v)`;
+  return sql`WITH ranked AS MATERIALIZED (SELECT v, rank FROM ${distinctValues(rows, [cell])})
+    SELECT ${shortened(sql`[arg_min(v, ${order}), arg_max(v, ${order})]`)} AS ends
+    FROM ranked WHERE rank IN (SELECT unnest([min(rank), max(rank)]) FROM ranked)`;
+}

@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest';
+import { checkCatalogue, ruleCatalogue } from '../../src/domain/catalogue.ts';
+import { run } from '../support/engine.ts';
+
+const entries = [
+  ...ruleCatalogue.map((entry) => ({ ...entry, list: 'rules' })),
+  ...checkCatalogue.map((entry) => ({ ...entry, list: 'checks' })),
+];
+
+test.each(entries)(
+  '$type describes each parameter, and its example runs',
+  async ({ example, paramsSchema, optionsSchema, list }) => {
+    const params = Object.entries({ ...paramsSchema.properties, ...optionsSchema.properties });
+    expect(params.filter(([, { description }]) => !description)).toEqual([]);
+
+    const names = ['other', ...(example.columns ?? [example.column ?? 'any'])];
+    const { report } = await run({ [list]: [example] }, names, [names.map(() => 'x')]);
+    expect([...report.rules, ...report.results].map(({ type }) => type)).toContain(example.type);
+  },
+);
+
+test('a schema tells what is required, the defaults and the choices', () => {
+  const { paramsSchema, optionsSchema } = checkCatalogue.find(({ type }) => type === 'ALLOWED_VALUES');
+  expect(paramsSchema).toMatchObject({
+    required: ['values'],
+    properties: { values: { type: 'array' }, ignoreCase: { type: 'boolean', default: false } },
+  });
+  expect(optionsSchema.properties.severity).toMatchObject({ enum: ['ERROR', 'WARNING', 'INFO'], default: 'ERROR' });
+});

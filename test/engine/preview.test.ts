@@ -1,0 +1,90 @@
+import { expect, test } from 'vitest';
+import { compilePlan } from '../../src/domain/plan/compile.ts';
+import { parseRecipe } from '../../src/domain/recipe/recipe.ts';
+import { previewPlan } from '../../src/engine/preview.ts';
+import { duckdb, tableOf } from '../support/engine.ts';
+
+async function preview(recipe, table, limit = 20) {
+  await using session = await duckdb.session();
+  return await previewPlan(session, compilePlan(parseRecipe(recipe), table), table, limit);
+}
+
+const people = tableOf(
+  ['name', 'sex'],
+  [
+    [' ana', 'f'],
+    ['BO', 'Male'],
+    ['BO', 'x'],
+    ['cy', 'm'],
+  ],
+);
+
+test('each changed cell names the rules that changed it, and each failing cell its check', async () => {
+  const recipe = {
+    rules: [
+      { type: 'TRIM', column: '*' },
+      { type: 'UPPERCASE', column: 'name' },
+      { type: 'MAP_VALUES', column: 'sex', mappings: { f: 'Female' }, name: 'spell out' },
+    ],
+    checks: [
+      { type: 'UNIQUE', column: 'name' },
+      { type: 'MIN_LENGTH', column: 'sex', length: 2, severity: 'WARNING' },
+    ],
+  };
+  const { rows, ...counts } = await preview(recipe, people, 3);
+  expect(counts).toMatchObject({ columns: ['name', 'sex'], changedRows: 1, changedCells: 2, rejectedRows: 1 });
+  expect(rows.map(({ row, rejected }) => [row, rejected])).toEqual([
+    [1, false],
+    [2, false],
+    [3, true],
+  ]);
+  expect(rows[0].cells).toEqual([
+    {
+      column: 'name',
+      before: ' ana',
+      after: 'ANA',
+      changed: true,
+      rules: ['trim:name', 'uppercase:name'],
+      failures: [],
+    },
+    { column: 'sex', before: 'f', after: 'Female', changed: true, rules: ['spell out'], failures: [] },
+  ]);
+  expect(rows[2].cells.map(({ failures }) => failures)).toEqual([
+    [{ name: 'unique:name', severity: 'ERROR' }],
+    [{ name: 'min-length:sex', severity: 'WARNING' }],
+  ]);
+});
+
+test('a cell that ends as it began is not changed', async () => {
+  const { rows } = await preview(
+    {
+      rules: [
+        { type: 'LOWERCASE', column: 'name' },
+        { type: 'UPPERCASE', column: 'name' },
+      ],
+    },
+    people,
+  );
+  expect(rows[1].cells[0]).toMatchObject({ changed: false, rules: [] });
+});
+
+test('a renamed column keeps its value before, and a new one has none', async () => {
+  const { rows } = await preview(
+    {
+      rules: [
+        { type: 'RENAME', column: 'sex', to: 'gender' },
+        { type: 'COPY', column: 'gender', to: 'code' },
+      ],
+    },
+    people,
+    1,
+  );
+  expect(rows[0].cells.slice(1)).toMatchObject([
+    { column: 'gender', before: 'f', changed: false },
+    { column: 'code', before: null, after: 'f', rules: ['copy:gender'] },
+  ]);
+});
+
+test('an empty recipe changes nothing', async () => {
+  expect(await preview({}, people)).toMatchObject({ changedCells: 0, rejectedRows: 0, rows: { length: 4 } });
+});
