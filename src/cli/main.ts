@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { findPackageJSON } from 'node:module';
 import { RowsmithError } from '../domain/errors.ts';
+import { version } from '../runtime/package-root.ts';
 import { printable } from './printable.ts';
 
 interface Command {
@@ -36,11 +35,6 @@ Examples:
   rowsmith serve --port 4000
 `;
 
-function version(): string {
-  const manifest = readFileSync(findPackageJSON(import.meta.url)!, 'utf8');
-  return (JSON.parse(manifest) as { version: string }).version;
-}
-
 async function dispatch([name, ...args]: string[]): Promise<number> {
   if (name === 'help' && args[0] !== undefined) return dispatch([args[0], '--help']);
   if (name === undefined || ['help', '--help', '-h'].includes(name)) {
@@ -48,7 +42,7 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
     return name ? 0 : COULD_NOT_RUN;
   }
   if (['--version', '-v'].includes(name)) {
-    process.stdout.write(`${version()}\n`);
+    process.stdout.write(`${version}\n`);
     return 0;
   }
   const load = COMMANDS.get(name);

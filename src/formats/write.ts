@@ -49,10 +49,11 @@ function copyRows(
   const [values, dialect] =
     'text' in row ? [row.text, sql`QUOTE '', ESCAPE ''`] : [list(row.values), sql`DELIMITER ${row.delimiter}`];
   // The header is a prefix because DuckDB's own would rename `ID` beside `id`.
-  const framing = sql`HEADER false, PREFIX ${prefix}, NEW_LINE ${between}, SUFFIX ${suffix}`;
+  // It takes no suffix without a prefix, and then ends the last row as it does the others.
+  const framing = prefix ? sql`, PREFIX ${prefix}, SUFFIX ${suffix}` : sql``;
   return session.run(
     sql`COPY (SELECT ${values} FROM ${table.relation}) TO ${resolve(path)}
-      (FORMAT csv, COMPRESSION 'none', USE_TMP_FILE false, ${dialect}, ${framing})`,
+      (FORMAT csv, COMPRESSION 'none', USE_TMP_FILE false, HEADER false, ${dialect}, NEW_LINE ${between} ${framing})`,
     onProgress,
   );
 }

@@ -1,5 +1,5 @@
 import { usualWidth } from './head.ts';
-import { irregular, SET_DELIMITER } from './refusals.ts';
+import { DELIMITER_OPTION, irregular } from './refusals.ts';
 import type { Row } from './row-scanner.ts';
 
 interface Fit {
@@ -36,6 +36,6 @@ export function chooseDelimiter(head: Map<string, Row[]>, name: string): string 
   if (best.delimiter === '\t' || best.width > 2 * next.width) return best.delimiter;
   throw irregular(
     `Both "${best.delimiter}" and "${next.delimiter}" could be the separator of ${name}.`,
-    `To say which, ${SET_DELIMITER}.`,
+    `To say which, set ${DELIMITER_OPTION}.`,
   );
 }

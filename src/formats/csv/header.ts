@@ -1,7 +1,7 @@
 import { tooManyColumns, type Limits } from '../../domain/limits.ts';
 import type { InputFile } from '../input-file.ts';
 import { usualWidth } from './head.ts';
-import { assertReadable, irregular, SET_DELIMITER, SET_HEADER_ROW, textAfterQuote } from './refusals.ts';
+import { assertReadable, DELIMITER_OPTION, HEADER_ROW_OPTION, irregular, textAfterQuote } from './refusals.ts';
 import type { Row } from './row-scanner.ts';
 import { rowValues } from './row-values.ts';
 
@@ -35,7 +35,7 @@ export async function findHeader(file: InputFile, rows: Row[], delimiter: string
     if (row !== rows[0] && filled.every((name) => /^[-+]?[\d.,]+$/.test(name)))
       throw irregular(
         `Line ${rows[0]!.line} of ${file.name} has too few names to be the header, and line ${row.line} has only numbers.`,
-        `To say which line is the header, ${SET_HEADER_ROW}; to say what separates the values, ${SET_DELIMITER}.`,
+        `To say which line is the header, set ${HEADER_ROW_OPTION}; to say what separates the values, set ${DELIMITER_OPTION}.`,
       );
     return header;
   }

@@ -52,7 +52,10 @@ export async function inspectRows(file: InputFile, layout: Layout, limits: Limit
   let blanksSinceData = 0;
   await forEachRow(file, layout.delimiter, layout.body, limits, (row) => {
     refusal ??= irregularity(row, layout, file.name);
-    if (isOneColumn ? row.end === row.start : row.filledWidth === 0) return void blanksSinceData++;
+    if (isOneColumn ? row.end === row.start : row.filledWidth === 0) {
+      blanksSinceData++;
+      return;
+    }
     const isFirst = found.start === found.end;
     // Between the values of a single column, a blank line is a null.
     if (isFirst || !isOneColumn) found.blankRows += blanksSinceData;

@@ -9,7 +9,7 @@ import { assertUtf8 } from './encoding.ts';
 import { findLine, readHead, readOpening, usualWidth } from './head.ts';
 import { findHeader, readHeader, type Header } from './header.ts';
 import { forEachRow } from './inspect.ts';
-import { irregular } from './refusals.ts';
+import { HEADER_ROW_OPTION, irregular } from './refusals.ts';
 import type { LineEnd, Place, Row } from './row-scanner.ts';
 
 /** What the head of a file says of all its rows. */
@@ -27,7 +27,7 @@ export interface Layout {
 const noHeaderAt = (line: number, name: string, reason: string) =>
   new RowsmithError('INVALID_OPTION', {
     problem: `Line ${line} of ${name} cannot be the header: ${reason}.`,
-    fix: 'Set headerRow (--header-row) to the line of the column names, counted from 1.',
+    fix: `Set ${HEADER_ROW_OPTION} to the line of the column names, counted from 1.`,
     field: ['read', 'headerRow'],
   });
 

@@ -7,8 +7,8 @@ const LINE_END_NAMES = { '\n': 'LF', '\r\n': 'CRLF', '\r': 'CR' };
 const QUOTE_FIX = 'Put the whole value in quotes, and write each quote inside it twice.';
 
 /** The read options have one spelling as flags and another in a recipe and the API. */
-export const SET_DELIMITER = 'set delimiter (--delimiter)';
-export const SET_HEADER_ROW = 'set headerRow (--header-row)';
+export const DELIMITER_OPTION = 'delimiter (--delimiter)';
+export const HEADER_ROW_OPTION = 'headerRow (--header-row)';
 
 export const irregular = (problem: string, fix: string): RowsmithError =>
   new RowsmithError('IRREGULAR_FILE', { problem, fix });
@@ -38,7 +38,7 @@ export const mixedLineEnds = (row: Row, usual: LineEnd, name: string): RowsmithE
 
 export function wrongWidth(row: Row, width: number, name: string): RowsmithError {
   const problem = `Line ${row.line} of ${name} has ${counted(row.width, 'value')}, but the table has ${counted(width, 'column')}.`;
-  const otherwise = `If the separator or the header was mistaken, ${SET_DELIMITER} or ${SET_HEADER_ROW}.`;
+  const otherwise = `If the separator or the header was mistaken, set ${DELIMITER_OPTION} or ${HEADER_ROW_OPTION}.`;
   if (row.filledWidth === 0) return irregular(problem, 'Remove that blank row.');
   if (row.width > width) return irregular(problem, `Put quotes around a value that holds the separator. ${otherwise}`);
   if (row.lineEnd === '')

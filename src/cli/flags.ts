@@ -1,0 +1,25 @@
+import { parseArgs, type ParseArgsOptionsConfig } from 'node:util';
+import { RowsmithError } from '../domain/errors.ts';
+import { offer } from '../domain/wording.ts';
+
+export const invalidOption = (problem: string, fix: string): RowsmithError =>
+  new RowsmithError('INVALID_OPTION', { problem, fix });
+
+/** Parses a command's arguments. Node's own messages offer no flag for a misspelt one, and it lets a repeat win. */
+export function parseFlags<Options extends ParseArgsOptionsConfig>(args: string[], options: Options) {
+  const seen = new Set<string>();
+  for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+    if (token.kind !== 'option') continue;
+    const { name, rawName, value, inlineValue } = token;
+    const known = Object.keys(options).map((key) => `--${key}`);
+    if (!Object.hasOwn(options, name)) throw invalidOption(`There is no option ${rawName}.`, offer(rawName, known));
+    if (seen.has(name)) throw invalidOption(`${rawName} is given twice.`, 'Give it once.');
+    seen.add(name);
+    if (options[name]!.type === 'boolean') {
+      if (value !== undefined) throw invalidOption(`${rawName} takes no value.`, `Write just ${rawName}.`);
+    } else if (!value || (!inlineValue && /^-./.test(value))) {
+      throw invalidOption(`${rawName} needs a value.`, `If the value starts with a dash, write --${name}=VALUE.`);
+    }
+  }
+  return parseArgs({ args, options, allowPositionals: true });
+}

@@ -1,0 +1,38 @@
+export const RUN_HELP = `Clean and check a delimited file by a recipe. With no recipe, profile it.
+
+Usage: rowsmith run FILE [options]
+
+  --recipe FILE        The rules, checks and gate, in YAML or JSON
+
+Outputs (each appears whole or not at all):
+  --out FILE           The clean rows: .csv, .tsv, .json or .jsonl
+  --rejected FILE      The rejected rows as read, with _row and _reasons
+  --report FILE        The quality report: .json
+  --raw-csv            Do not put ' before a formula in CSV and TSV
+
+Reading (found from the file, unless set here or in the recipe):
+  --delimiter CHAR     One character, or comma, semicolon, tab or pipe
+  --header-row N       The line of the column names, from 1; 0 for none
+
+Large files:
+  --memory-limit SIZE  Such as 1GB; work past it spills to disk
+  --temp-dir FOLDER    Where it spills
+
+A FILE of - is standard input, or standard output (CSV; JSON for --report).
+Progress and the summary go to standard error.
+
+Exit codes:
+  0  PASS or WARN      2  It could not run
+  1  FAIL              3  The gate did not pass
+
+Examples:
+  Profile a file:
+    rowsmith run customers.csv
+
+  Clean it, and keep the bad rows and the report:
+    rowsmith run customers.csv --recipe customers.yaml --out clean.csv \\
+      --rejected rejected.csv --report report.json
+
+  Work in a pipeline:
+    gunzip -c orders.csv.gz | rowsmith run - --recipe orders.yaml --out - | head
+`;

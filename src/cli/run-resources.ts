@@ -1,0 +1,36 @@
+import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
+import { RowsmithError } from '../domain/errors.ts';
+import { quoted } from '../domain/wording.ts';
+import { systemReason } from '../formats/file-errors.ts';
+import { DuckDb } from '../runtime/duckdb.ts';
+import type { RunFlags } from './run-flags.ts';
+
+const SIZE = /^(?=.*[1-9])\d{1,6}(\.\d+)? ?[MGT](i?B)?$/i;
+
+/** A flag's value or else the setting's, with a way to refuse it under the name that the user gave. */
+function flagOrSetting(flag: string, given: string | undefined, setting: string) {
+  const value = given ?? (process.env[setting] || undefined);
+  const refuse = (problem: string, fix: string) =>
+    given === undefined
+      ? new RowsmithError('INVALID_SETTING', { problem: `${setting} ${problem}.`, fix })
+      : new RowsmithError('INVALID_OPTION', { problem: `${flag} ${problem}.`, fix });
+  return { value, refuse };
+}
+
+/** Opens DuckDB with the memory limit and the temporary folder that the flags or the settings give. */
+export async function openDuckDb(flags: RunFlags): Promise<DuckDb> {
+  const memory = flagOrSetting('--memory-limit', flags['memory-limit'], 'ROWSMITH_MEMORY_LIMIT');
+  if (memory.value !== undefined && !SIZE.test(memory.value))
+    throw memory.refuse(`cannot be ${quoted(memory.value)}`, 'Give a size such as 500MB or 2GB.');
+
+  const folder = flagOrSetting('--temp-dir', flags['temp-dir'], 'ROWSMITH_TEMP_DIR');
+  const tempDir = folder.value ?? tmpdir();
+  try {
+    return await DuckDb.open({ memoryLimit: memory.value?.replace(/(?<=[MGT])$/i, 'B'), tempDir: resolve(tempDir) });
+  } catch (error) {
+    const reason = systemReason(error);
+    if (reason === undefined) throw error;
+    throw folder.refuse(`is ${tempDir}, which cannot be used: ${reason}`, 'Name a folder that you can write to.');
+  }
+}

@@ -1,0 +1,106 @@
+import type { styleText } from 'node:util';
+import type { ColumnProfile, Report, Result, RuleSummary } from '../domain/report.ts';
+import { counted, grouped, percentage } from '../domain/wording.ts';
+import type { FileOutcome, Output } from '../run/run-file.ts';
+import { printable } from './printable.ts';
+import { aligned, clipped } from './text-table.ts';
+
+export type Paint = (style: Parameters<typeof styleText>[0], text: string) => string;
+
+export interface Summary extends FileOutcome {
+  inputName: string;
+  hasRecipe: boolean;
+  outputs: Output[];
+}
+
+const MOST_ITEMS = 40;
+const NAME_WIDTH = 32;
+const COLOURS = { PASS: 'green', WARN: 'yellow', FAIL: 'red', ERROR: 'red', WARNING: 'yellow', INFO: 'cyan' } as const;
+const CONTENTS = { clean: 'Clean rows', rejected: 'Rejected rows', report: 'Report' };
+
+/** The lines for the first of `items`, and one that counts the rest. */
+function firstOf<Item>(items: Item[], toLines: (shown: Item[]) => string[]): string[] {
+  const rest = items.length - MOST_ITEMS;
+  const more = rest > 0 ? [`… and ${grouped(rest)} more, which --report lists`] : [];
+  return items.length === 0 ? [] : [...toLines(items.slice(0, MOST_ITEMS)), ...more];
+}
+
+function verdict({ report, inputName }: Summary, paint: Paint): string[] {
+  const { status, score, rowCount, cleanRows, rejectedRows, duplicateRows, passedChecks, failedChecks, gate } = report;
+  const share = rejectedRows > 0 ? ` (${percentage((100 * rejectedRows) / rowCount)})` : '';
+  const repeats = duplicateRows > 0 ? `; ${counted(duplicateRows, 'duplicate')}` : '';
+  const checks = passedChecks + failedChecks > 0 ? [`Checks  ${passedChecks} passed, ${failedChecks} failed`] : [];
+  const held = `${paint('red', 'not passed')}. ${printable(gate.reasons.join(' '))}`;
+  return [
+    `${paint(['bold', COLOURS[status]], status)}  ${paint('bold', `score ${score}`)}  ${printable(inputName)}`,
+    '',
+    `Rows    ${grouped(rowCount)} read: ${grouped(cleanRows)} clean, ${grouped(rejectedRows)} rejected${share}${repeats}`,
+    ...checks,
+    `Gate    ${gate.passed ? paint('green', 'passed') : held}`,
+  ];
+}
+
+function resultLines({ name, severity, message, samples: [sample] }: Result, paint: Paint): string[] {
+  const value = typeof sample?.value === 'string' ? `"${clipped(sample.value, 50)}"` : 'null';
+  return [
+    `${paint(COLOURS[severity], severity.padEnd(7))}  ${paint('bold', clipped(name, 68))}`,
+    `         ${clipped(message, 300)}`,
+    ...(sample ? [`         ${paint('dim', `Row ${sample.row}:`)} ${value}`] : []),
+  ];
+}
+
+const ruleCells = ({ name, changedCells, failedCells }: RuleSummary) => [
+  clipped(name, NAME_WIDTH),
+  `${grouped(changedCells)} changed`,
+  failedCells > 0 ? `${grouped(failedCells)} not converted` : '',
+];
+
+function profileLines(columns: ColumnProfile[], paint: Paint): string[] {
+  const rows = columns.map(({ name, type, nullCount, distinctCount, min, max }) => [
+    clipped(name, 18),
+    type,
+    grouped(nullCount),
+    grouped(distinctCount),
+    clipped(min ?? '', 13),
+    clipped(max ?? '', 13),
+  ]);
+  const [heading, ...lines] = aligned([['Name', 'Type', 'Nulls', 'Distinct', 'Min', 'Max'], ...rows], [2, 3]);
+  return [paint('dim', heading!), ...lines];
+}
+
+const notesOf = ({ read, skipped }: Report, guardedCells: number): string[] => [
+  ...read.notes,
+  ...skipped.map(({ name, column }) => `Skipped ${name}, as there is no column "${column}".`),
+  ...(guardedCells > 0
+    ? [`Put ' before ${counted(guardedCells, 'cell')} that a spreadsheet would run; --raw-csv turns that off.`]
+    : []),
+];
+
+/** What a person wants to know of a run, most important first. */
+export function summaryText(summary: Summary, paint: Paint): string {
+  const { report, guardedCells, hasRecipe, outputs } = summary;
+  const results = (wanted: (result: Result) => boolean) =>
+    firstOf(report.results.filter(wanted), (shown) => shown.flatMap((result) => resultLines(result, paint)));
+  const busyRules = report.rules.filter(({ changedCells, failedCells }) => changedCells + failedCells > 0);
+  const idleRules = report.rules.length - busyRules.length;
+
+  const sections = Object.entries({
+    Failed: results(({ passed }) => !passed),
+    'Within tolerance': results(({ passed, failedRows }) => passed && failedRows > 0),
+    'Cells by rule': [
+      ...firstOf(busyRules, (shown) => aligned(shown.map(ruleCells), [1, 2])),
+      ...(idleRules > 0 ? [paint('dim', `${counted(idleRules, 'rule')} changed nothing`)] : []),
+    ],
+    Columns: hasRecipe ? [] : firstOf(report.columns, (shown) => profileLines(shown, paint)),
+    Notes: firstOf(notesOf(report, guardedCells), (shown) => shown.map((note) => clipped(note, 300))),
+    Written: aligned(
+      outputs.map(({ content, target: { path } }) => [
+        CONTENTS[content],
+        path === '-' ? 'standard output' : printable(path),
+      ]),
+    ),
+  }).filter(([, lines]) => lines.length > 0);
+
+  const body = sections.flatMap(([title, lines]) => ['', paint('bold', title), ...lines.map((line) => `  ${line}`)]);
+  return `${[...verdict(summary, paint), ...body].join('\n')}\n`;
+}
