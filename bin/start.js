@@ -31,5 +31,13 @@ try {
 }
 
 // The package ships no src/, and a checkout's dist/ may be stale.
-const source = new URL('../src/cli/main.ts', import.meta.url);
-await import(existsSync(source) ? source.href : '../dist/src/cli/main.js');
+const main = ['../src/cli/main.ts', '../dist/src/cli/main.js']
+  .map((path) => new URL(path, import.meta.url))
+  .find((url) => existsSync(url));
+if (!main) {
+  console.error(
+    'NOT_BUILT: Rowsmith was installed from git with scripts off. Install it again, and allow its scripts.',
+  );
+  process.exit(2);
+}
+await import(main.href);

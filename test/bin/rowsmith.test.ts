@@ -79,6 +79,10 @@ test('runs dist/ only where there is no source', () => {
   expect(run(makePackage({ ...dist, 'src/cli/main.ts': 'console.log("src")' })).stdout).toBe('src\n');
 });
 
+test('says what to do when the package was never built', () => {
+  expect(run(makePackage({}))).toMatchObject({ status: 2, stderr: expect.stringMatching(/^NOT_BUILT: .*scripts/) });
+});
+
 test('says what to do when there is no Node 24', () => {
   const result = run(makePackage({}, { withNode: false }), asNode20);
   expect(result).toMatchObject({ status: 2, stderr: expect.stringMatching(/^UNSUPPORTED_NODE: .*Install Node 24/) });
