@@ -42,9 +42,11 @@ export function scan({ path, hasHeader }: Source, { delimiter, width }: Layout, 
   const lineSize = options.limits.maxRowBytes + '\r\n'.length;
   // DuckDB drops surplus fields that equal `nullstr`, which hides a row that an unquoted separator has shifted.
   // No bare field can equal a line break, so here empty fields arrive as '', and surplus ones fail.
+  // A single column must do without, as its blank lines would then be skipped; the survey covers it.
+  const nullText = width > 1 ? '\n' : '';
   const rows = sql`(SELECT ${list(cells.map((value) => sql`nullif(${value}, '') AS ${value}`))} FROM read_csv(${path},
     auto_detect = false, strict_mode = true, header = ${hasHeader}, delim = ${delimiter}, quote = '"', escape = '"',
-    comment = '', nullstr = ${'\n'}, allow_quoted_nulls = false, compression = 'none', hive_partitioning = false,
+    comment = '', nullstr = ${nullText}, allow_quoted_nulls = false, compression = 'none', hive_partitioning = false,
     max_line_size = ${lineSize}, buffer_size = ${Math.max(DEFAULT_BUFFER_BYTES, lineSize + 1)},
     parallel = ${options.parallel}, columns = {${list(cells.map((value) => sql`${value}: 'VARCHAR'`))}}))`;
   return options.skipsBlankRows ? sql`(FROM ${rows} WHERE coalesce(${list(cells)}) IS NOT NULL)` : rows;
