@@ -1,0 +1,71 @@
+import { parseArgs } from 'node:util';
+import { RowsmithError } from '../domain/errors.ts';
+import { schema } from '../resolvers/schema.ts';
+import { createLog } from '../runtime/log.ts';
+import { version } from '../runtime/package-root.ts';
+import { readSettings } from '../runtime/settings.ts';
+import { untilStopped } from '../runtime/stop-signal.ts';
+import { startServer } from '../server/server.ts';
+import { openApp } from '../services/app.ts';
+import { createContext } from '../services/context.ts';
+import { prepareSetUp } from '../services/set-up.ts';
+import { startCluster } from '../store/cluster/start-cluster.ts';
+
+const HELP = `Start the API and a worker.
+
+Usage: rowsmith serve [options]
+
+Options:
+  --port N         The port to listen on; 0 takes any free one (default 4000)
+  --host H         The address to listen on (default 127.0.0.1)
+  --data-dir DIR   The folder for the private PostgreSQL and the cache (default .rowsmith)
+  -h, --help       Show this help
+
+Other settings are ROWSMITH_* variables. Without ROWSMITH_DATABASE_URL, the server runs a PostgreSQL of its own.
+Without ROWSMITH_ADMIN_PASSWORD, the first start prints a link that creates the first user.
+
+Examples:
+  rowsmith serve
+  ROWSMITH_DATABASE_URL=postgres://rowsmith@db.example.com/rowsmith rowsmith serve --host 0.0.0.0
+`;
+
+const OPTIONS = {
+  port: { type: 'string' },
+  host: { type: 'string' },
+  'data-dir': { type: 'string' },
+  help: { type: 'boolean', short: 'h' },
+} as const;
+
+function parseFlags(args: string[]) {
+  try {
+    return parseArgs({ args, options: OPTIONS }).values;
+  } catch (error) {
+    const [problem] = (error as Error).message.split(/\.\s/, 1);
+    throw new RowsmithError('INVALID_OPTION', { problem: `${problem}.`, fix: 'See rowsmith serve --help.' });
+  }
+}
+
+export async function main(args: string[]): Promise<number> {
+  const { help, port, host, 'data-dir': dataDir } = parseFlags(args);
+  if (help) {
+    process.stdout.write(HELP);
+    return 0;
+  }
+  const settings = readSettings(process.env, { port, host, dataDir });
+  const log = createLog(settings.logLevel);
+  const stopped = untilStopped();
+
+  await using running = new AsyncDisposableStack();
+  const databaseUrl =
+    settings.databaseUrl ?? running.adopt(await startCluster(settings.dataDir), (cluster) => cluster.stop()).url;
+  const app = running.use(await openApp(settings, databaseUrl, log));
+  const setUpToken = await prepareSetUp(createContext(app));
+  const { url } = running.use(await startServer(app, schema));
+
+  // These go to standard output and the log to standard error, so the link never reaches the log.
+  const link = setUpToken ? `Create the first user at ${url}/#set-up=${setUpToken}\n` : '';
+  process.stdout.write(`Rowsmith ${version} is listening on ${url}\n${link}`);
+
+  log.info({ signal: await stopped }, 'Stopping');
+  return 0;
+}

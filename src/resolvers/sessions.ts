@@ -1,0 +1,41 @@
+import { builder } from '../schema/builder.ts';
+import { SessionType, UserType } from '../schema/user.ts';
+import { refreshSession, requireSession, signIn } from '../services/sessions.ts';
+import { setUp } from '../services/set-up.ts';
+
+builder.queryField('me', (t) =>
+  t.field({
+    type: UserType,
+    description: 'The user whose token came with the request.',
+    resolve: (_root, _args, context) => requireSession(context).user,
+  }),
+);
+
+builder.mutationFields((t) => ({
+  signIn: t.field({
+    type: SessionType,
+    description: 'Gives a token for a username and its password.',
+    skipTypeScopes: true,
+    args: {
+      username: t.arg.string({ required: true, description: 'In any case.' }),
+      password: t.arg.string({ required: true, description: 'The user’s password.' }),
+    },
+    resolve: (_root, { username, password }, context) => signIn(context, username, password),
+  }),
+  refreshSession: t.field({
+    type: SessionType,
+    description: 'Gives a new token for one that has not expired yet.',
+    resolve: (_root, _args, context) => refreshSession(context),
+  }),
+  setUp: t.field({
+    type: SessionType,
+    description: 'Creates the first ADMIN and signs them in. It works only while there is no user.',
+    skipTypeScopes: true,
+    args: {
+      token: t.arg.string({ required: true, description: 'From the set-up link that the server printed.' }),
+      username: t.arg.string({ required: true, description: 'The ADMIN’s name.' }),
+      password: t.arg.string({ required: true, description: 'At least 8 characters.' }),
+    },
+    resolve: (_root, { token, ...credentials }, context) => setUp(context, token, credentials),
+  }),
+}));

@@ -1,0 +1,101 @@
+import { resolve } from 'node:path';
+import bytes from 'bytes';
+import { z } from 'zod';
+import { RowsmithError } from '../domain/errors.ts';
+import { passwordSchema } from '../domain/password.ts';
+
+const SIZE = /^\d+(\.\d+)? ?([kmgt]b)?$/i;
+
+const size = () =>
+  z
+    .string()
+    .regex(SIZE, 'must be a size such as 500MB or 2GB')
+    .transform((given) => bytes.parse(given) ?? 0)
+    .pipe(z.number().min(1, 'must be above zero'));
+
+const wholeNumber = (min: number, max: number) => {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number().min(min, error).max(max, error));
+};
+
+const origins = () =>
+  z
+    .string()
+    .transform((given) => given.split(/[\s,]+/).filter(Boolean))
+    .refine(
+      (list) => list.every((origin) => URL.parse(origin)?.origin === origin),
+      'must list origins such as https://app.example.com, with no path and no closing slash',
+    );
+
+/** Each key is also a variable: `dataDir` is `ROWSMITH_DATA_DIR`. Defaults are written as a user would type them. */
+export const settingsSchema = z.object({
+  databaseUrl: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'must be a URL that starts with postgres://')
+    .optional()
+    .describe(
+      'The PostgreSQL database. What the URL leaves out comes from PGHOST, PGPORT, PGUSER, PGPASSWORD and PGDATABASE. ' +
+        'Unset, the server runs a private cluster in the data folder.',
+    ),
+  dataDir: z
+    .string()
+    .transform((path) => resolve(path))
+    .prefault('.rowsmith')
+    .describe('The folder for the private cluster and the cache.'),
+  host: z.string().prefault('127.0.0.1').describe('The address to listen on.'),
+  port: wholeNumber(0, 65535).prefault('4000').describe('The port to listen on; 0 takes any free one.'),
+  secret: z
+    .string()
+    .min(32, 'must have at least 32 characters')
+    .optional()
+    .describe('Signs tokens and links. Unset, one is made at first start and kept in the database.'),
+  adminPassword: passwordSchema
+    .optional()
+    .describe('Creates the user `admin` at first start. Unset, the server prints a set-up link.'),
+  corsOrigins: origins().prefault('').describe('Other origins whose pages may call the API, separated by commas.'),
+  logLevel: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
+    .prefault('info')
+    .describe(
+      'The least level that is logged. Only `debug` keeps the quoted text in errors, which may be cell values.',
+    ),
+  memoryLimit: z
+    .string()
+    .regex(/^\d+(\.\d+)? ?[kmgt]i?b$/i, 'must be a size such as 500MB or 2GB')
+    .optional()
+    .describe('The memory that DuckDB may use before it spills to disk. Unset, 80% of the machine’s.'),
+  tempDir: z.string().optional().describe('The folder for spilled and scratch files. Unset, the system’s.'),
+  maxUploadSize: size().prefault('2GB').describe('The largest file that can be uploaded.'),
+  cacheSize: size().prefault('5GB').describe('The disk space for local copies of stored tables.'),
+  maxBodySize: size().prefault('16MB').describe('The largest JSON request.'),
+  maxQueryDepth: wholeNumber(1, 100).prefault('15').describe('How deeply a GraphQL operation may nest its fields.'),
+  maxQueryCost: wholeNumber(1, 1e9)
+    .prefault('100000')
+    .describe('How many fields a GraphQL operation may ask for, counting a page by its size and another list as 10.'),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+export type SettingName = keyof Settings;
+
+const words = (name: string, separator: string) => name.replace(/[A-Z]/g, `${separator}$&`);
+export const variableName = (name: string): string => `ROWSMITH_${words(name, '_').toUpperCase()}`;
+
+/** A flag overrides its variable, and an empty variable counts as unset. */
+export function readSettings(
+  env: NodeJS.ProcessEnv,
+  flags: Partial<Record<SettingName, string | undefined>> = {},
+): Settings {
+  const names = settingsSchema.keyof().options;
+  const given = Object.fromEntries(names.map((name) => [name, flags[name] || env[variableName(name)] || undefined]));
+  const { data, error } = settingsSchema.safeParse(given);
+  if (data) return data;
+
+  // The value stays out of the message, since it may be a secret.
+  const { path, message } = error.issues[0]!;
+  const name = path[0] as SettingName;
+  const source = flags[name] ? `--${words(name, '-').toLowerCase()}` : variableName(name);
+  throw new RowsmithError(flags[name] ? 'INVALID_OPTION' : 'INVALID_SETTING', {
+    problem: `${source} ${message}.`,
+    fix: 'Change it, or leave it out.',
+  });
+}

@@ -1,0 +1,23 @@
+import { createContextCache } from '@pothos/core';
+import DataLoader from 'dataloader';
+import type { Context } from '../services/context.ts';
+
+/**
+ * Turns a load of many ids into a load of one, and gathers the calls that one level of a query makes.
+ * It keeps nothing between levels, since a later mutation or event in the same operation must see fresh data.
+ */
+export function batch<Value>(
+  load: (context: Context, ids: string[]) => Promise<Map<string, Value>>,
+): (context: Context, id: string) => Promise<Value | undefined> {
+  const loaderOf = createContextCache(
+    (context: Context) =>
+      new DataLoader(
+        async (ids: readonly string[]) => {
+          const found = await load(context, [...new Set(ids)]);
+          return ids.map((id) => found.get(id));
+        },
+        { cache: false },
+      ),
+  );
+  return (context, id) => loaderOf(context).load(id);
+}

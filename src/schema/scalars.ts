@@ -1,0 +1,35 @@
+import { RowsmithError } from '../domain/errors.ts';
+import type { Upload } from '../services/upload.ts';
+import { builder } from './builder.ts';
+import { jsonFromLiteral, jsonFromVariable } from './exact-json.ts';
+
+builder.scalarType('JSON', {
+  description: 'A JSON value. Its numbers keep the digits that were sent.',
+  serialize: (value) => value,
+  parseValue: jsonFromVariable,
+  parseLiteral: jsonFromLiteral,
+});
+
+builder.scalarType('DateTime', {
+  description: 'A moment in ISO 8601, in UTC: `2031-04-05T06:07:08.900Z`.',
+  serialize: (value) => new Date(value).toISOString(),
+});
+
+builder.scalarType('ByteCount', {
+  description: 'A number of bytes: a JSON integer that may need 64 bits.',
+  serialize: Number,
+});
+
+builder.scalarType('Upload', {
+  description: 'A file, sent as a variable of a multipart request.',
+  specifiedByURL: 'https://github.com/jaydenseric/graphql-multipart-request-spec',
+  serialize: () => null,
+  parseValue: (value) => {
+    // JSON cannot spell a promise, so only the server can have put one here.
+    if (value instanceof Promise) return value as Promise<Upload>;
+    throw new RowsmithError('INVALID_INPUT', {
+      problem: 'The value for an Upload is no file.',
+      fix: 'Send a multipart request with the fields "operations" and "map", and then the file.',
+    });
+  },
+});

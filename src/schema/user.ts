@@ -1,0 +1,35 @@
+import type { Session } from '../services/context.ts';
+import type { User } from '../store/entities/user.ts';
+import { builder } from './builder.ts';
+import { connectionOf } from './connection.ts';
+
+export const RoleEnum = builder.enumType('Role', {
+  description: 'What a user may do.',
+  values: {
+    USER: { description: 'Works with datasets, rules, checks, recipes and jobs.' },
+    ADMIN: { description: 'Also manages users.' },
+  },
+});
+
+export const UserType = builder.objectRef<User>('User').implement({
+  description: 'Someone who can sign in.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'The user’s id.' }),
+    username: t.exposeString('username', { description: 'The name to sign in with, in lower case.' }),
+    role: t.expose('role', { type: RoleEnum, description: 'What the user may do.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When the user was added.' }),
+  }),
+});
+
+export const UserConnection = connectionOf(UserType);
+
+export const SessionType = builder.objectRef<Session>('Session').implement({
+  description: 'Proof of a sign-in, for one hour.',
+  fields: (t) => ({
+    token: t.exposeString('token', {
+      description: 'Send `Bearer TOKEN` in the Authorization header, or in `connectionParams.authorization`.',
+    }),
+    expiresAt: t.expose('expiresAt', { type: 'DateTime', description: 'When the token stops working.' }),
+    user: t.expose('user', { type: UserType, description: 'Who signed in.' }),
+  }),
+});

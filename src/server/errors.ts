@@ -1,0 +1,43 @@
+import { GraphQLError } from 'graphql';
+import { RowsmithError, type ErrorCode } from '../domain/errors.ts';
+import type { Context } from '../services/context.ts';
+
+export const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
+  UNAUTHENTICATED: 401,
+  FORBIDDEN: 403,
+  // The status is what makes curl stop sending.
+  FILE_TOO_LARGE: 413,
+};
+
+function rootCause(error: unknown): unknown {
+  return error instanceof GraphQLError && error.originalError ? rootCause(error.originalError) : error;
+}
+
+/** What a client is told of an error. One that it cannot act on is logged, and masked. */
+export function presentError({ log, traceId, signal }: Context, error: unknown): GraphQLError {
+  const cause = rootCause(error);
+  const { nodes, path, source, positions } = error instanceof GraphQLError ? error : ({} as Partial<GraphQLError>);
+  const present = (message: string, extensions: Record<string, unknown>) =>
+    new GraphQLError(message, { nodes, path, source, positions, extensions });
+
+  if (cause instanceof RowsmithError) return present(cause.message, { code: cause.code, field: cause.field });
+  // With a path, GraphQL is objecting to what a resolver returned; without, to the request.
+  if (cause instanceof GraphQLError && !path) {
+    const { message, extensions } = error as GraphQLError;
+    return present(message, { code: 'INVALID_INPUT', ...extensions });
+  }
+  if (!signal.aborted || cause !== signal.reason) log.error({ err: cause }, 'Unexpected error');
+  return present(`Something went wrong in the server. Its log has the cause, under the trace id ${traceId}.`, {
+    code: 'INTERNAL_SERVER_ERROR',
+    traceId,
+  });
+}
+
+/** Adds the status for Yoga to answer with. An error in one field leaves it at 200, unless its code has one. */
+export function withHttpStatus(error: GraphQLError): GraphQLError {
+  const code = error.extensions['code'] as ErrorCode | 'INTERNAL_SERVER_ERROR';
+  const isBug = code === 'INTERNAL_SERVER_ERROR';
+  const status = (isBug ? undefined : HTTP_STATUS[code]) ?? (error.path ? undefined : isBug ? 500 : 400);
+  if (status) error.extensions['http'] ??= { status, headers: status === 401 ? { 'WWW-Authenticate': 'Bearer' } : {} };
+  return error;
+}

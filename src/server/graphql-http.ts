@@ -1,0 +1,73 @@
+import { finished } from 'node:stream/promises';
+import type { ExecutionArgs, GraphQLSchema } from 'graphql';
+import { createYoga, type GraphQLParams, type Plugin, type YogaInitialContext } from 'graphql-yoga';
+import { authenticate, sessionEnd } from '../services/sessions.ts';
+import { presentError, withHttpStatus } from './errors.ts';
+import { readGraphQLRequest } from './graphql-request.ts';
+import { parseWithinLimits } from './query-limits.ts';
+import type { Exchange, Handler } from './routes.ts';
+
+interface ServerContext {
+  exchange: Exchange;
+}
+
+const exchangeOf = (yogaContext: unknown) => (yogaContext as ServerContext).exchange;
+
+/** Resolvers get our context alone, as they do over WebSocket. */
+const withOurContext = (args: ExecutionArgs) => ({ ...args, contextValue: exchangeOf(args.contextValue).context });
+
+function useRowsmith(schema: GraphQLSchema, stopping: AbortSignal): Plugin<ServerContext, ServerContext> {
+  return {
+    onRequestParse({ serverContext, setRequestParser }) {
+      setRequestParser(() => readGraphQLRequest(serverContext.exchange) as Promise<GraphQLParams>);
+    },
+    onParse({ context, setParseFn }) {
+      const { exchange, params } = context as ServerContext & YogaInitialContext;
+      exchange.logFields['operation'] = String(params.operationName ?? '').slice(0, 100) || undefined;
+      setParseFn(() => parseWithinLimits(schema, exchange.context.app.settings, { query: '', ...params }));
+    },
+    onExecute({ executeFn, setExecuteFn }) {
+      setExecuteFn((args) => executeFn(withOurContext(args)));
+    },
+    // GraphiQL and curl subscribe over server-sent events.
+    onSubscribe({ args, subscribeFn, setSubscribeFn }) {
+      const { context, response } = exchangeOf(args.contextValue);
+      const hangUp = () => response.destroy();
+      stopping.addEventListener('abort', hangUp, { signal: context.signal });
+      if (context.session) void sessionEnd(context).then(() => context.signal.aborted || hangUp());
+      setSubscribeFn((subscribeArgs) => subscribeFn(withOurContext(subscribeArgs)));
+    },
+    onResultProcess: ({ serverContext }) => discardBody(serverContext.exchange),
+  };
+}
+
+/** Many clients read the answer only when they have sent everything, so what no resolver read must still be taken. */
+async function discardBody({ request, response }: Exchange): Promise<void> {
+  request.unpipe().resume();
+  // Node would close this connection as soon as the answer is written.
+  if (!response.shouldKeepAlive) await finished(request).catch(() => {});
+}
+
+export function graphqlOverHttp(schema: GraphQLSchema, stopping: AbortSignal): Handler {
+  const yoga = createYoga<ServerContext>({
+    schema,
+    plugins: [useRowsmith(schema, stopping)],
+    maskedErrors: {
+      maskError: (error, _message, _isDev, context) => withHttpStatus(presentError(exchangeOf(context).context, error)),
+    },
+    // The cache is bounded by count, not size, and an operation's text may hold records or a password.
+    parserAndValidationCache: false,
+    // The rest is done around Yoga, for every route alike.
+    cors: false,
+    graphiql: false,
+    landingPage: false,
+    logging: false,
+    maxRequestBodySize: false,
+    requestId: false,
+  });
+  return async (exchange) => {
+    exchange.context = await authenticate(exchange.context, exchange.request.headers.authorization);
+    exchange.response.setHeader('Cache-Control', 'no-store');
+    await yoga.handle(exchange.request, exchange.response, { exchange });
+  };
+}

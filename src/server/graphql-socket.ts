@@ -1,0 +1,103 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { subscribe, validate, type ExecutionArgs, type GraphQLSchema } from 'graphql';
+import { CloseCode, type Context as SocketContext, type SubscribePayload } from 'graphql-ws';
+import { useServer, type Extra } from 'graphql-ws/use/ws';
+import { WebSocketServer } from 'ws';
+import { noteDigits } from '../schema/exact-json.ts';
+import type { App } from '../services/app.ts';
+import { createContext, type Context } from '../services/context.ts';
+import { authenticate, requireSession, sessionEnd } from '../services/sessions.ts';
+import { presentError } from './errors.ts';
+import { parseWithinLimits } from './query-limits.ts';
+import { refuseOnSocket } from './respond.ts';
+
+// A message is parsed before anyone knows who sent it. Larger operations go over HTTP.
+const MAX_MESSAGE_BYTES = 1024 * 1024;
+const CLOSE_TIMEOUT_MS = 2000;
+
+type Socket = SocketContext<Record<string, unknown> | undefined, Extra>;
+
+/** Serves graphql-ws. A socket has one trace id, and each operation on it a context of its own. */
+export function graphqlOverSocket(app: App, schema: GraphQLSchema) {
+  const options = { noServer: true, maxPayload: MAX_MESSAGE_BYTES, closeTimeout: CLOSE_TIMEOUT_MS };
+  const sockets = new WebSocketServer(options);
+  const contexts = new WeakMap<IncomingMessage, Context>();
+  const contextOf = (socket: Socket) => contexts.get(socket.extra.request)!;
+
+  sockets.on('headers', (headers, request) => headers.push(`X-Trace-Id: ${contexts.get(request)!.traceId}`));
+  sockets.on('wsClientError', (_error, stream, request) => refuseOnSocket(contexts.get(request)!, stream, 400));
+
+  const server = useServer(
+    {
+      isProd: true,
+      jsonMessageReviver: noteDigits,
+      async onConnect(socket) {
+        const context = await signedIn(contextOf(socket), socket).catch((error: unknown) => {
+          presentError(contextOf(socket), error);
+          // Unlike 4403 and 4500, this tells a client to try again.
+          socket.extra.socket.close(1013, 'Try again later');
+        });
+        if (!context?.session) return false;
+        void sessionEnd(context).then(() => socket.extra.socket.close(CloseCode.Forbidden, 'The session has ended'));
+        return true;
+      },
+      onSubscribe: (socket, _id, payload) =>
+        prepare(schema, contextOf(socket), socket, payload).catch((error) => [presentError(contextOf(socket), error)]),
+      subscribe: subscribeUntilReturn,
+      onNext: (socket, _id, _payload, _args, { errors, ...result }) =>
+        errors && { ...result, errors: errors.map((error) => presentError(contextOf(socket), error).toJSON()) },
+      onError: (socket, _id, _payload, errors) =>
+        errors.map((error) => presentError(contextOf(socket), error).toJSON()),
+    },
+    sockets,
+  );
+
+  function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    const closed = new AbortController();
+    const context = createContext(app, { signal: closed.signal });
+    contexts.set(request, context);
+    if (request.url?.split('?', 1)[0] !== '/graphql') return refuseOnSocket(context, stream, 404);
+    const start = performance.now();
+    sockets.handleUpgrade(request, stream, head, (socket) => {
+      socket.once('close', (closeCode) => {
+        closed.abort();
+        const durationMs = Math.round(performance.now() - start);
+        context.log.info({ path: '/graphql', status: 101, closeCode, durationMs }, 'WebSocket');
+      });
+      sockets.emit('connection', socket, request);
+    });
+  }
+
+  return { upgrade, close: async () => server.dispose() };
+}
+
+function signedIn(context: Context, { connectionParams }: Socket): Promise<Context> {
+  const authorization = connectionParams?.['authorization'] ?? connectionParams?.['Authorization'];
+  return authenticate(context, typeof authorization === 'string' ? authorization : undefined);
+}
+
+async function prepare(schema: GraphQLSchema, parent: Context, socket: Socket, payload: SubscribePayload) {
+  const contextValue = await signedIn(createContext(parent.app, parent), socket);
+  requireSession(contextValue);
+  const document = parseWithinLimits(schema, parent.app.settings, payload);
+  const errors = validate(schema, document);
+  if (errors.length > 0) return errors;
+  return { schema, document, contextValue, operationName: payload.operationName, variableValues: payload.variables };
+}
+
+/** A generator that waits for an event does not hear `return`, so `return` first aborts the context's signal. */
+async function subscribeUntilReturn(args: ExecutionArgs): ReturnType<typeof subscribe> {
+  const context = args.contextValue as Context;
+  const returned = new AbortController();
+  const signal = AbortSignal.any([context.signal, returned.signal]);
+  const result = await subscribe({ ...args, contextValue: { ...context, signal } });
+  if (!(Symbol.asyncIterator in result)) return result;
+  const end = result.return.bind(result);
+  return Object.assign(result, {
+    return: () => {
+      returned.abort();
+      return end().catch(() => ({ done: true, value: undefined }));
+    },
+  });
+}

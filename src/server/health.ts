@@ -1,0 +1,17 @@
+import { RowsmithError } from '../domain/errors.ts';
+import { sendJson } from './respond.ts';
+import type { Handler } from './routes.ts';
+
+/** The process is alive. A restart would not mend the database, so this does not ask it. */
+export const health: Handler = ({ response }) => sendJson(response, 200, { status: 'ok' });
+
+export const readiness: Handler = async ({ response, context }) => {
+  await context.em.execute('SELECT 1').catch((cause: unknown) => {
+    throw new RowsmithError('DATABASE_UNAVAILABLE', {
+      problem: 'The database does not answer.',
+      fix: 'Check PostgreSQL; the server reconnects by itself.',
+      cause,
+    });
+  });
+  sendJson(response, 200, { status: 'ready' });
+};

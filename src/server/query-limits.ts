@@ -1,0 +1,50 @@
+import { getOperationAST, GraphQLError, parse, visit, type DocumentNode, type GraphQLSchema } from 'graphql';
+import { RowsmithError } from '../domain/errors.ts';
+import type { Settings } from '../runtime/settings.ts';
+import { weigh } from './query-weight.ts';
+
+const MAX_TOKENS = 100_000;
+// Validation compares fields of the same name in pairs.
+const MAX_FIELDS = 1000;
+
+interface Operation {
+  query: string;
+  operationName?: string | null;
+  variables?: Record<string, unknown> | null;
+}
+
+const exceeded = (problem: string, fix: string) => new RowsmithError('LIMIT_EXCEEDED', { problem, fix });
+const tooLong = () => exceeded('The operation’s text is too long or too nested.', 'Send large values as variables.');
+
+/** Parses an operation, and refuses one that is too much work before any is spent on validating it. */
+export function parseWithinLimits(schema: GraphQLSchema, settings: Settings, operation: Operation): DocumentNode {
+  const document = parseDocument(operation.query);
+  const chosen = getOperationAST(document, operation.operationName);
+  if (!chosen) return document;
+  const { depth, cost } = weigh(schema, document, chosen, operation.variables ?? {});
+  if (depth > settings.maxQueryDepth)
+    throw exceeded(
+      `The operation nests ${depth} levels deep, and the limit is ${settings.maxQueryDepth}.`,
+      'Split it, or raise ROWSMITH_MAX_QUERY_DEPTH.',
+    );
+  if (cost > settings.maxQueryCost)
+    throw exceeded(
+      `The operation may return ${cost} fields, and the limit is ${settings.maxQueryCost}.`,
+      'Ask for smaller pages or fewer fields, or raise ROWSMITH_MAX_QUERY_COST.',
+    );
+  return document;
+}
+
+function parseDocument(query: string): DocumentNode {
+  let document: DocumentNode;
+  try {
+    document = parse(query, { maxTokens: MAX_TOKENS });
+  } catch (error) {
+    const isTooLong = error instanceof GraphQLError && error.message.endsWith('Parsing aborted.');
+    throw isTooLong || error instanceof RangeError ? tooLong() : error;
+  }
+  let selections = 0;
+  visit(document, { SelectionSet: (node) => void (selections += node.selections.length) });
+  if (selections > MAX_FIELDS) throw exceeded(`The operation names more than ${MAX_FIELDS} fields.`, 'Split it.');
+  return document;
+}

@@ -1,0 +1,39 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { GraphQLSchema } from 'graphql';
+import type { Context } from '../services/context.ts';
+import { graphqlOverHttp } from './graphql-http.ts';
+import { health, readiness } from './health.ts';
+import { graphiql, staticFiles } from './pages.ts';
+
+/** One request and its response. */
+export interface Exchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  url: URL;
+  /** It has no session until a handler authenticates. */
+  context: Context;
+  /** Added to the request's line in the log. */
+  logFields: Record<string, string | undefined>;
+}
+
+/** What it throws becomes the response. */
+export type Handler = (exchange: Exchange) => Promise<void> | void;
+
+export interface Route {
+  matches: (exchange: Exchange) => boolean;
+  handle: Handler;
+}
+
+const reads = ({ request }: Exchange) => request.method === 'GET' || request.method === 'HEAD';
+const get = (path: RegExp) => (exchange: Exchange) => reads(exchange) && path.test(exchange.url.pathname);
+const isGraphQL = ({ url }: Exchange) => url.pathname === '/graphql';
+const wantsPage = (exchange: Exchange) => reads(exchange) && /text\/html/.test(exchange.request.headers.accept ?? '');
+
+/** The first that matches answers. A path is logged, so a token belongs in the query string, which is not. */
+export const createRoutes = (schema: GraphQLSchema, stopping: AbortSignal): Route[] => [
+  { matches: (exchange) => isGraphQL(exchange) && wantsPage(exchange), handle: graphiql },
+  { matches: isGraphQL, handle: graphqlOverHttp(schema, stopping) },
+  { matches: get(/^\/healthz$/), handle: health },
+  { matches: get(/^\/readyz$/), handle: readiness },
+  { matches: reads, handle: staticFiles() },
+];

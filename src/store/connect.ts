@@ -1,0 +1,40 @@
+import pg from 'pg';
+import { RowsmithError } from '../domain/errors.ts';
+
+/** `pg` alone reads the URL, so what it leaves out comes from the PG* variables for every kind of connection. */
+export const connectionOptions = (url: string) => ({
+  connectionString: url,
+  connectionTimeoutMillis: 10_000,
+  keepAlive: true,
+  fallback_application_name: 'rowsmith',
+});
+
+function createClient(url: string, options: pg.ClientConfig): pg.Client {
+  try {
+    return new pg.Client({ ...connectionOptions(url), ...options });
+  } catch (cause) {
+    throw new RowsmithError('INVALID_SETTING', {
+      problem: `ROWSMITH_DATABASE_URL cannot be used: ${(cause as Error).message}.`,
+      fix: 'Write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, with special characters percent-encoded.',
+    });
+  }
+}
+
+/** Opens a connection outside the pool, for what lasts as long as a session: a lock, or `LISTEN`. */
+export async function connect(url: string, options: pg.ClientConfig = {}): Promise<pg.Client> {
+  const client = createClient(url, options);
+  // Unheard, a lost connection would end the process. The holder learns of it from its next query.
+  client.on('error', () => {});
+  try {
+    await client.connect();
+    return client;
+  } catch (cause) {
+    await client.end();
+    const { message, code } = cause as NodeJS.ErrnoException;
+    throw new RowsmithError('DATABASE_UNAVAILABLE', {
+      problem: `Cannot connect to the database ${client.database} at ${client.host}:${client.port}: ${message || code}.`,
+      fix: 'Check that PostgreSQL is running, and that ROWSMITH_DATABASE_URL is right.',
+      cause,
+    });
+  }
+}
