@@ -5,12 +5,11 @@ import { join } from 'node:path';
 import { renderGraphiQL } from '@graphql-yoga/render-graphiql';
 import { checkout } from './lib/run.js';
 
-const defaultQuery = `# Welcome to Rowsmith's API. The book icon on the left opens its reference.
-#
-# 1. Put in your password, and run SignIn.
-# 2. Paste the token into the Headers tab below:
-#      { "Authorization": "Bearer THE-TOKEN" }
-# 3. Run Datasets, or leave Alerts running while a job finishes.
+const defaultQuery = `# 1. Fill in your password and run SignIn.
+# 2. Put the token in Headers, below:
+#    { "Authorization": "Bearer TOKEN" }
+# 3. Run Me. The book icon on the left
+#    lists all else that you can ask.
 
 mutation SignIn {
   signIn(username: "admin", password: "") {
@@ -18,32 +17,32 @@ mutation SignIn {
   }
 }
 
-query Datasets {
-  datasets(first: 10) {
-    totalCount
-    edges {
-      node {
-        id
-        name
-        rowCount
-      }
-    }
-  }
-}
-
-subscription Alerts {
-  qualityAlerts {
-    report {
-      status
-      score
-    }
+query Me {
+  me {
+    username
   }
 }
 `;
 
+// The renderer takes its options as JSON, so those that are not JSON join them in the page.
+const START = 'YogaGraphiQL.renderYogaGraphiQL(';
+const startWithMoreOptions = `((root, options) => {
+  let headers = '';
+  ${START}root, {
+    ...options,
+    // A WebSocket has no headers, so subscriptions send them as connection parameters.
+    onEditHeaders: (text) => (headers = text),
+    connectionParams: () => JSON.parse(headers.trim() || '{}'),
+    // A query may hold a password. By default it would be copied to the address bar, and stored for good.
+    onEditQuery: () => {},
+    storage: sessionStorage,
+  });
+})(`;
+
 const page = renderGraphiQL({
   title: 'Rowsmith',
-  logo: 'Rowsmith',
+  // The title is shown as well, in the same place.
+  logo: ' ',
   endpoint: '/graphql',
   subscriptionsProtocol: 'WS',
   isHeadersEditorEnabled: true,
@@ -52,6 +51,7 @@ const page = renderGraphiQL({
   shouldPersistHeaders: false,
   defaultQuery,
 });
+if (!page.includes(START)) throw new Error('The GraphiQL page no longer starts the way this script expects.');
 
 mkdirSync(join(checkout, 'dist'), { recursive: true });
-writeFileSync(join(checkout, 'dist/graphiql.html'), page.trimStart());
+writeFileSync(join(checkout, 'dist/graphiql.html'), page.trimStart().replace(START, startWithMoreOptions));
