@@ -1,5 +1,8 @@
 import { builder } from '../schema/builder.ts';
 import '../schema/scalars.ts';
+import './catalogue.ts';
+import './definitions.ts';
+import './recipes.ts';
 import './sessions.ts';
 import './users.ts';
 

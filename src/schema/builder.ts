@@ -20,7 +20,7 @@ export const builder = new SchemaBuilder<{
     ID: { Input: string; Output: string };
     ByteCount: { Input: never; Output: number | bigint };
     DateTime: { Input: never; Output: Date | string };
-    JSON: { Input: unknown; Output: unknown };
+    JSON: { Input: NonNullable<unknown>; Output: unknown };
     Upload: { Input: Promise<Upload>; Output: never };
   };
 }>({

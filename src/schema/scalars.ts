@@ -6,8 +6,8 @@ import { jsonFromLiteral, jsonFromVariable } from './exact-json.ts';
 builder.scalarType('JSON', {
   description: 'A JSON value. Its numbers keep the digits that were sent.',
   serialize: (value) => value,
-  parseValue: jsonFromVariable,
-  parseLiteral: jsonFromLiteral,
+  parseValue: (value) => jsonFromVariable(value)!,
+  parseLiteral: (node, variables) => jsonFromLiteral(node, variables)!,
 });
 
 builder.scalarType('DateTime', {

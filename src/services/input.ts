@@ -25,6 +25,13 @@ export function parseInput<Output>(field: string, schema: z.ZodType<Output>, val
   });
 }
 
+/** The condition for a `search` argument: the text is somewhere in the value, in any case. */
+export const containing = (search: string | null | undefined) => ({
+  $ilike: `%${parseInput('search', storableText, search ?? '')
+    .normalize()
+    .replace(/[\\%_]/g, '\\$&')}%`,
+});
+
 type Given<Input> = { [Key in keyof Input]?: NonNullable<Input[Key]> };
 
 /** Drops the arguments that were left out or null. */

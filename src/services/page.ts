@@ -1,6 +1,9 @@
-import { CursorError, type EntityName, type FilterQuery, type OrderDefinition } from '@mikro-orm/core';
+import { Cursor, type EntityName, type EntityProperty, type FilterQuery, type OrderDefinition } from '@mikro-orm/core';
+import { z } from 'zod';
 import { RowsmithError } from '../domain/errors.ts';
+import { isId } from '../store/entities/common.ts';
 import type { Context } from './context.ts';
+import { storableText } from './input.ts';
 
 export const DEFAULT_PAGE_SIZE = 50;
 export const MAX_PAGE_SIZE = 1000;
@@ -27,9 +30,10 @@ export async function findPage<Entity extends object>(
   request: PageRequest,
 ): Promise<Page<Entity>> {
   const bounds = { ...sizeOf(request), after: request.after ?? undefined, before: request.before ?? undefined };
-  const found = await em.findByCursor(entity, { where, orderBy, ...bounds, includeCount: false }).catch((error) => {
-    throw (bounds.after ?? bounds.before) && isCursorFault(error) ? badCursor() : error;
-  });
+  const meta = em.getMetadata().get(entity);
+  const keys = Cursor.getDefinition(meta, orderBy).map(([key]) => meta.properties[key] as EntityProperty);
+  for (const cursor of [bounds.after, bounds.before]) if (cursor) checkCursor(cursor, keys);
+  const found = await em.findByCursor(entity, { where, orderBy, ...bounds, includeCount: false });
   const { hasNextPage, hasPrevPage: hasPreviousPage, startCursor, endCursor } = found;
   return {
     edges: found.items.map((node) => ({ cursor: found.from(node), node })),
@@ -42,21 +46,33 @@ function sizeOf({ first, last }: PageRequest): { first: number } | { last: numbe
   if (first != null && last != null)
     throw new RowsmithError('INVALID_INPUT', { problem: 'Both first and last are given.', fix: 'Give one of them.' });
   const size = first ?? last ?? DEFAULT_PAGE_SIZE;
-  if (size < 1 || size > MAX_PAGE_SIZE)
-    throw new RowsmithError(size < 1 ? 'INVALID_INPUT' : 'LIMIT_EXCEEDED', {
-      problem: `A page cannot hold ${size} items.`,
-      fix: `Ask for 1 to ${MAX_PAGE_SIZE}.`,
-      field: [last == null ? 'first' : 'last'],
-    });
+  checkPageSize(size, last == null ? 'first' : 'last');
   return last == null ? { first: size } : { last: size };
 }
 
-// A cursor of another list decodes well, and then PostgreSQL finds a value of the wrong type.
-const isCursorFault = (error: unknown) =>
-  error instanceof CursorError || /^(22...|42883)$/.test(String((error as { code?: string }).code));
-
-const badCursor = () =>
-  new RowsmithError('INVALID_INPUT', {
-    problem: 'The cursor does not belong to this list.',
-    fix: 'Pass a cursor from the page before, unchanged.',
+export function checkPageSize(size: number, field: string): void {
+  if (size >= 1 && size <= MAX_PAGE_SIZE) return;
+  throw new RowsmithError(size < 1 ? 'INVALID_INPUT' : 'LIMIT_EXCEEDED', {
+    problem: `A page cannot hold ${size} items.`,
+    fix: `Set ${field} to a number from 1 to ${MAX_PAGE_SIZE}.`,
+    field: [field],
   });
+}
+
+function keySchema({ columnTypes, runtimeType }: EntityProperty): z.ZodType {
+  if (columnTypes[0] === 'uuid') return z.string().refine(isId);
+  if (runtimeType === 'Date') return z.iso.datetime();
+  return runtimeType === 'number' ? z.number() : storableText;
+}
+
+/** MikroORM would start again from the top for a cursor of another length, and send PostgreSQL any other as it is. */
+function checkCursor(cursor: string, keys: EntityProperty[]): void {
+  try {
+    z.tuple(keys.map(keySchema) as [z.ZodType]).parse(Cursor.decode(cursor));
+  } catch {
+    throw new RowsmithError('INVALID_INPUT', {
+      problem: 'The cursor does not belong to this list.',
+      fix: 'Pass a cursor from the page before, unchanged.',
+    });
+  }
+}

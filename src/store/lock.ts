@@ -1,5 +1,10 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 
+/** Waits for every other transaction that took the lock of that name, and holds it until this one ends. */
+export async function lock(transaction: EntityManager, name: string): Promise<void> {
+  await transaction.execute('SELECT pg_advisory_xact_lock(hashtextextended(?, 0))', [`rowsmith:${name}`]);
+}
+
 /**
  * Runs `work` in a transaction, after every other of the same name on any node has ended.
  * Its entity manager starts empty, so all that it reads was read under the lock.
@@ -11,7 +16,7 @@ export function exclusively<Result>(
 ): Promise<Result> {
   return em.transactional(
     async (transaction) => {
-      await transaction.execute('SELECT pg_advisory_xact_lock(hashtextextended(?, 0))', [`rowsmith:${name}`]);
+      await lock(transaction, name);
       return work(transaction);
     },
     { clear: true },

@@ -1,0 +1,101 @@
+import { gateSchema, type Gate } from '../domain/gate.ts';
+import { recipeToYaml } from '../domain/recipe/yaml.ts';
+import { definitionsByRecipe, only, optionsOf, recipesByDefinition, toRecipe } from '../services/recipes/members.ts';
+import type { RecipeInput as Input } from '../services/recipes/recipes.ts';
+import type { StoredRecipe } from '../store/entities/recipe.ts';
+import { batch } from './batch.ts';
+import { builder } from './builder.ts';
+import { connectionOf } from './connection.ts';
+import { CheckType, RuleType } from './definition.ts';
+
+const ABOUT = {
+  name: 'A name that no other recipe has.',
+  description: 'What it is for.',
+  active: 'Whether a job may run it.',
+  columns: 'For a column’s name, the other names that it may arrive under: `{ "gender": ["Sex"] }`.',
+  read: 'The read options, as a recipe file’s `read` holds them.',
+  gate: 'The condition under which clean rows may be delivered.',
+};
+
+const about = (name: keyof Gate) => ({ description: gateSchema.shape[name].description });
+const loadDefinitions = batch(definitionsByRecipe);
+const loadRecipes = batch(recipesByDefinition);
+
+const GateType = builder.objectRef<Gate>('Gate').implement({
+  description: ABOUT.gate,
+  fields: (t) => ({
+    minScore: t.exposeFloat('minScore', about('minScore')),
+    maxRejectedPct: t.exposeFloat('maxRejectedPct', about('maxRejectedPct')),
+    passOnly: t.exposeBoolean('passOnly', about('passOnly')),
+  }),
+});
+
+export const RecipeType = builder.objectRef<StoredRecipe>('Recipe').implement({
+  description: 'Ordered rules, checks and a gate.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'The recipe’s id.' }),
+    name: t.exposeString('name', { description: ABOUT.name }),
+    description: t.string({ description: ABOUT.description, resolve: (recipe) => optionsOf(recipe).description }),
+    active: t.exposeBoolean('active', { description: ABOUT.active }),
+    columns: t.field({ type: 'JSON', description: ABOUT.columns, resolve: (recipe) => optionsOf(recipe).columns }),
+    read: t.field({ type: 'JSON', description: ABOUT.read, resolve: (recipe) => optionsOf(recipe).read }),
+    gate: t.field({ type: GateType, description: ABOUT.gate, resolve: (recipe) => optionsOf(recipe).gate }),
+    rules: t.field({
+      type: [RuleType],
+      description: 'Its rules, in the order that they run in.',
+      resolve: async ({ id }, _args, context) => only('rule', await loadDefinitions(context, id)),
+    }),
+    checks: t.field({
+      type: [CheckType],
+      description: 'Its checks, in the order of their results.',
+      resolve: async ({ id }, _args, context) => only('check', await loadDefinitions(context, id)),
+    }),
+    yaml: t.string({
+      description: 'The recipe as a file, for `importRecipe` or `rowsmith run --recipe`.',
+      resolve: async (recipe, _args, context) =>
+        recipeToYaml(toRecipe(recipe, await loadDefinitions(context, recipe.id))),
+    }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was made.' }),
+    updatedAt: t.expose('updatedAt', { type: 'DateTime', description: 'When it was last imported or changed itself.' }),
+  }),
+});
+
+export const RecipeConnection = connectionOf(RecipeType);
+
+for (const type of [RuleType, CheckType])
+  builder.objectField(type, 'recipes', (t) =>
+    t.field({
+      type: [RecipeType],
+      description: 'The recipes that have it, by name.',
+      resolve: async ({ id }, _args, context) => (await loadRecipes(context, id)) ?? [],
+    }),
+  );
+
+const GateInput = builder.inputType('GateInput', {
+  description: 'Changes to a gate. What is left out stays.',
+  fields: (t) => ({
+    minScore: t.float(about('minScore')),
+    maxRejectedPct: t.float(about('maxRejectedPct')),
+    passOnly: t.boolean(about('passOnly')),
+  }),
+});
+
+const inputType = (name: string, description: string, { isNew }: { isNew: boolean }) =>
+  builder.inputRef<Input>(name).implement({
+    description,
+    fields: (t) => ({
+      name: t.string({ required: isNew, description: ABOUT.name }),
+      description: t.string({ description: ABOUT.description }),
+      active: t.boolean({ description: ABOUT.active }),
+      columns: t.field({ type: 'JSON', description: ABOUT.columns }),
+      read: t.field({ type: 'JSON', description: ABOUT.read }),
+      gate: t.field({ type: GateInput, description: ABOUT.gate }),
+      ruleIds: t.idList({ description: 'All its rules, in order. One that is taken out is not deleted.' }),
+      checkIds: t.idList({ description: 'All its checks, in order. One that is taken out is not deleted.' }),
+    }),
+  });
+
+export const RecipeInput = inputType('RecipeInput', 'A new recipe, by default active.', { isNew: true });
+export const RecipeChanges = inputType('RecipeChanges', 'Changes to a recipe. What is left out stays.', {
+  isNew: false,
+});

@@ -1,0 +1,82 @@
+import type { Check } from '../../domain/checks/define-check.ts';
+import { RowsmithError } from '../../domain/errors.ts';
+import { isRecord } from '../../domain/params.ts';
+import { invalidRecipe, type Place } from '../../domain/recipe/invalid-recipe.ts';
+import { parseCheck, parseRule, type Recipe } from '../../domain/recipe/recipe.ts';
+import type { Severity } from '../../domain/report.ts';
+import type { Rule } from '../../domain/rules/define-rule.ts';
+import { verifyRecipe } from '../../engine/verify.ts';
+import type { Definition, Noun } from '../../store/entities/definition.ts';
+import type { Context } from '../context.ts';
+import { given, parseInput, storableText } from '../input.ts';
+
+/** A rule or a check as the API has it: what all types share by name, and the rest in `params`. */
+export interface DefinitionInput {
+  type?: string | null;
+  column?: string | null;
+  name?: string | null;
+  active?: boolean | null;
+  severity?: Severity | null;
+  priority?: number | null;
+  params?: unknown;
+}
+
+const NAMED = ['type', 'column', 'name', 'active', 'severity'];
+
+/** The domain reads a number from its text, as it does from a recipe file, so no digit is lost. */
+export const digitsAsText = (json: unknown): unknown =>
+  JSON.parse(JSON.stringify(json ?? null, (_key, value: unknown) => (JSON.isRawJSON(value) ? value.rawJSON : value)));
+
+export function parseDefinition(noun: 'rule', input: DefinitionInput, place?: Place): Rule;
+export function parseDefinition(noun: 'check', input: DefinitionInput, place?: Place): Check;
+export function parseDefinition(noun: Noun, input: DefinitionInput, place?: Place): Rule | Check;
+export function parseDefinition(noun: Noun, input: DefinitionInput, place: Place = []): Rule | Check {
+  const { priority: _, params: json, ...named } = input;
+  const params = digitsAsText(json) ?? {};
+  if (!isRecord(params))
+    throw invalidRecipe([...place, 'params'], 'must be an object', 'Send it as JSON, not as text or a list.');
+  const misplaced = [...NAMED, 'priority'].find((key) => Object.hasOwn(params, key));
+  if (misplaced) throw invalidRecipe([...place, 'params', misplaced], 'is no parameter', 'Give it beside params.');
+  return (noun === 'rule' ? parseRule : parseCheck)({ ...params, ...given(named) }, place);
+}
+
+export const parsedOf = <Parsed extends Rule | Check = Rule | Check>({ text }: Definition): Parsed =>
+  JSON.parse(text) as Parsed;
+
+/** The opposite of `parseDefinition`. */
+export function inputOf(definition: Definition): DefinitionInput {
+  const entries = Object.entries(parsedOf(definition));
+  return {
+    ...Object.fromEntries(entries.filter(([key]) => NAMED.includes(key))),
+    params: Object.fromEntries(entries.filter(([key]) => !NAMED.includes(key))),
+  };
+}
+
+/** Lists match a column as loosely as a recipe does. Hex keeps commas, quotes and NULL out of the array literal. */
+export const columnKey = (column: string): string =>
+  Buffer.from(parseInput('column', storableText, column).normalize().trim().toLowerCase()).toString('hex');
+
+export function storedFields(parsed: Rule | Check) {
+  const { type, active, name = '', column, columns = [] } = parsed as Check;
+  parseInput('name', storableText, name);
+  const columnKeys = (column === undefined ? columns : [column]).map(columnKey);
+  return { text: JSON.stringify(parsed), type, active, columnKeys };
+}
+
+export async function verify({ app, signal }: Context, recipe: Pick<Recipe, 'rules' | 'checks'>): Promise<void> {
+  await using session = await app.duckdb.session(signal);
+  await verifyRecipe(session, recipe);
+}
+
+export async function parseAndVerify(context: Context, noun: Noun, input: DefinitionInput): Promise<Rule | Check> {
+  const parsed = parseDefinition(noun, input);
+  try {
+    await verify(context, { rules: [], checks: [], [`${noun}s`]: [parsed] });
+  } catch (error) {
+    // It stands alone, so its place in the list that was made for it would only puzzle.
+    if (error instanceof RowsmithError && error.field)
+      Object.assign(error, { message: error.message.replace(`${noun}s[0].`, ''), field: error.field.slice(2) });
+    throw error;
+  }
+  return parsed;
+}

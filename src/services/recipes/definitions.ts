@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import { isId } from '../../store/entities/common.ts';
+import { Definition, type Noun } from '../../store/entities/definition.ts';
+import type { Context } from '../context.ts';
+import { findById, notFound } from '../find.ts';
+import { given, parseInput } from '../input.ts';
+import { findPage, type Page, type PageRequest } from '../page.ts';
+import { changing } from './changing.ts';
+import {
+  columnKey,
+  inputOf,
+  parseAndVerify,
+  parsedOf,
+  storedFields,
+  type DefinitionInput,
+} from './definition-input.ts';
+import { refuseRepeats, reordered } from './order.ts';
+
+export interface DefinitionFilter {
+  column?: string | null;
+  type?: string | null;
+  active?: boolean | null;
+}
+
+export const BY_PRIORITY = { priority: 'asc', createdAt: 'asc', id: 'asc' } as const;
+
+// This leaves room to count on within 32 bits.
+const prioritySchema = z.number().refine((given) => Math.abs(given) <= 1e9, 'must be from -1000000000 to 1000000000');
+
+export async function findDefinition(context: Context, noun: Noun, id: string): Promise<Definition | null> {
+  const found = await findById(context, Definition, id);
+  return found?.noun === noun ? found : null;
+}
+
+async function getDefinition(context: Context, noun: Noun, id: string): Promise<Definition> {
+  return (await getDefinitions(context, noun, [id]))[0]!;
+}
+
+/** In the order of `ids`. */
+export async function getDefinitions({ em }: Context, noun: Noun, ids: string[]): Promise<Definition[]> {
+  refuseRepeats(noun, ids);
+  const found = await em.find(Definition, { noun, id: ids.filter(isId) }, { refresh: true });
+  const byId = new Map(found.map((definition) => [definition.id, definition]));
+  const missing = ids.find((id) => !byId.has(id));
+  if (missing !== undefined) throw notFound(noun, missing);
+  return ids.map((id) => byId.get(id)!);
+}
+
+export const whereDefinition = ({ column, type, active }: DefinitionFilter) =>
+  given({ type, active, columnKeys: column == null ? null : { $contains: [columnKey(column)] } });
+
+export function listDefinitions(
+  context: Context,
+  noun: Noun,
+  request: DefinitionFilter & PageRequest,
+): Promise<Page<Definition>> {
+  return findPage(context, Definition, { where: { noun, ...whereDefinition(request) }, orderBy: BY_PRIORITY }, request);
+}
+
+export async function nextPriority({ em }: Context, noun: Noun): Promise<number> {
+  const last = await em.findOne(Definition, { noun }, { orderBy: { priority: 'desc' } });
+  return (last?.priority ?? 0) + 1;
+}
+
+const priorityOf = ({ priority }: DefinitionInput) => parseInput('priority', prioritySchema.nullish(), priority);
+
+export async function createDefinition(context: Context, noun: Noun, input: DefinitionInput): Promise<Definition> {
+  const fields = storedFields(await parseAndVerify(context, noun, input));
+  return changing(context, async (locked) => {
+    const priority = priorityOf(input) ?? (await nextPriority(locked, noun));
+    return locked.em.create(Definition, { ...fields, noun, priority, imported: false });
+  });
+}
+
+/** What `changes` leaves out stays, but for the parameters of an old type. Null clears a name, a column or those. */
+export function updateDefinition(
+  context: Context,
+  noun: Noun,
+  id: string,
+  changes: DefinitionInput,
+): Promise<Definition> {
+  return changing(context, async (locked) => {
+    const definition = await getDefinition(locked, noun, id);
+    const old = inputOf(definition);
+    const keepsType = (changes.type ?? old.type) === old.type;
+    const { name = old.name, column = old.column, params = keepsType ? old.params : null } = changes;
+    const parsed = await parseAndVerify(locked, noun, { ...old, ...given(changes), name, column, params });
+    return Object.assign(definition, storedFields(parsed), { priority: priorityOf(changes) ?? definition.priority });
+  });
+}
+
+export function toggleDefinition(
+  context: Context,
+  noun: Noun,
+  id: string,
+  active?: boolean | null,
+): Promise<Definition> {
+  return changing(context, async (locked) => {
+    const definition = await getDefinition(locked, noun, id);
+    return Object.assign(definition, storedFields({ ...parsedOf(definition), active: active ?? !definition.active }));
+  });
+}
+
+export function deleteDefinition(context: Context, noun: Noun, id: string): Promise<string> {
+  return changing(context, async (locked) => {
+    locked.em.remove(await getDefinition(locked, noun, id));
+    return id;
+  });
+}
+
+export function reorderDefinitions(context: Context, noun: Noun, ids: string[]): Promise<Definition[]> {
+  return changing(context, async (locked) => {
+    const moved = await getDefinitions(locked, noun, ids);
+    const all = await locked.em.find(Definition, { noun }, { orderBy: BY_PRIORITY });
+    const priorities = all.map(({ priority }) => priority);
+    let previous = -Infinity;
+    // Each place keeps its priority, unless it shares one with the place before.
+    for (const [place, definition] of reordered(all, moved).entries())
+      previous = definition.priority = Math.max(priorities[place]!, previous + 1);
+    return moved;
+  });
+}

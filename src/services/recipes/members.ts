@@ -1,0 +1,72 @@
+import { parseRecipe, type Recipe } from '../../domain/recipe/recipe.ts';
+import { Definition, type Noun } from '../../store/entities/definition.ts';
+import { Member, type StoredRecipe } from '../../store/entities/recipe.ts';
+import type { Context } from '../context.ts';
+import { parsedOf } from './definition-input.ts';
+
+export type RecipeOptions = Omit<Recipe, 'name' | 'rules' | 'checks'>;
+
+export const optionsOf = ({ text }: StoredRecipe): RecipeOptions => JSON.parse(text) as RecipeOptions;
+
+export const only = (noun: Noun, definitions: Definition[] = []): Definition[] =>
+  definitions.filter((definition) => definition.noun === noun);
+
+export const toRecipe = (stored: StoredRecipe, definitions: Definition[] = []): Recipe =>
+  parseRecipe({
+    ...optionsOf(stored),
+    name: stored.name,
+    rules: only('rule', definitions).map(parsedOf),
+    checks: only('check', definitions).map(parsedOf),
+  });
+
+function group<Value>(members: Member[], key: (member: Member) => string, value: (member: Member) => Value) {
+  return new Map([...Map.groupBy(members, key)].map(([id, found]) => [id, found.map(value)]));
+}
+
+/** For each recipe's id, its rules and its checks, in its order. */
+export async function definitionsByRecipe({ em }: Context, ids: string[]): Promise<Map<string, Definition[]>> {
+  const members = await em.find(
+    Member,
+    { recipe: ids },
+    { populate: ['definition'], orderBy: { position: 'asc' }, refresh: true },
+  );
+  return group(
+    members,
+    ({ recipe }) => recipe.id,
+    ({ definition }) => definition,
+  );
+}
+
+/** For each rule's or check's id, the recipes that have it, by name. */
+export async function recipesByDefinition({ em }: Context, ids: string[]): Promise<Map<string, StoredRecipe[]>> {
+  const members = await em.find(
+    Member,
+    { definition: ids },
+    { populate: ['recipe'], orderBy: { recipe: { name: 'asc' } }, refresh: true },
+  );
+  return group(
+    members,
+    ({ definition }) => definition.id,
+    ({ recipe }) => recipe,
+  );
+}
+
+export const definitionsOf = async (context: Context, { id }: StoredRecipe): Promise<Definition[]> =>
+  (await definitionsByRecipe(context, [id])).get(id) ?? [];
+
+export async function setDefinitions({ em }: Context, recipe: StoredRecipe, definitions: Definition[]): Promise<void> {
+  // This refuses more rules or checks than a recipe may have.
+  toRecipe(recipe, definitions);
+  recipe.updatedAt = new Date();
+  await em.flush();
+  await em.nativeDelete(Member, { recipe });
+  const members = definitions.map(({ id }, position) => ({ recipe: recipe.id, definition: id, position }));
+  await em.insertMany(Member, members);
+}
+
+/** Deletes those of `definitions` that an import made and that no recipe has any more. */
+export async function deleteOrphans({ em }: Context, definitions: Definition[]): Promise<void> {
+  const ids = definitions.filter(({ imported }) => imported).map(({ id }) => id);
+  const used = em.createQueryBuilder(Member).select('definition');
+  await em.nativeDelete(Definition, { id: { $in: ids, $nin: used } });
+}

@@ -1,0 +1,122 @@
+import { RowsmithError } from '../../domain/errors.ts';
+import type { Gate } from '../../domain/gate.ts';
+import { parseRecipe, type Recipe } from '../../domain/recipe/recipe.ts';
+import type { Noun } from '../../store/entities/definition.ts';
+import { StoredRecipe } from '../../store/entities/recipe.ts';
+import type { Context } from '../context.ts';
+import { findById, getById } from '../find.ts';
+import { containing, given, nameSchema, parseInput } from '../input.ts';
+import { findPage, type Page, type PageRequest } from '../page.ts';
+import { changing } from './changing.ts';
+import { digitsAsText } from './definition-input.ts';
+import { getDefinitions, whereDefinition } from './definitions.ts';
+import { definitionsOf, deleteOrphans, only, optionsOf, setDefinitions } from './members.ts';
+import { reordered } from './order.ts';
+
+/** What is left out or null stays as it is. */
+export interface RecipeInput {
+  name?: string | null;
+  description?: string | null;
+  active?: boolean | null;
+  columns?: unknown;
+  read?: unknown;
+  gate?: { [Key in keyof Gate]?: Gate[Key] | null } | null;
+  ruleIds?: string[] | null;
+  checkIds?: string[] | null;
+}
+
+export interface RecipeFilter {
+  search?: string | null;
+  active?: boolean | null;
+  column?: string | null;
+  ruleType?: string | null;
+  checkType?: string | null;
+}
+
+export const optionsText = ({ name: _name, rules: _rules, checks: _checks, ...options }: Recipe): string =>
+  JSON.stringify(options);
+
+export const findRecipe = (context: Context, id: string) => findById(context, StoredRecipe, id);
+
+export function listRecipes(context: Context, request: RecipeFilter & PageRequest): Promise<Page<StoredRecipe>> {
+  const { search, active, column, ruleType, checkType } = request;
+  const having = [{ column }, { type: ruleType }, { type: checkType }]
+    .map(whereDefinition)
+    .filter((definition) => Object.keys(definition).length > 0)
+    .map((definition) => ({ members: { $some: { definition } } }));
+  const where = { ...given({ active }), name: containing(search), $and: having };
+  return findPage(context, StoredRecipe, { where, orderBy: { name: 'asc' } }, request);
+}
+
+async function freeName({ em }: Context, wanted: string, own?: StoredRecipe): Promise<string> {
+  const name = parseInput('name', nameSchema, wanted);
+  if (name === own?.name || (await em.count(StoredRecipe, { name })) === 0) return name;
+  throw new RowsmithError('CONFLICT', {
+    problem: `There is already a recipe "${name}".`,
+    fix: 'Choose another name.',
+    field: ['name'],
+  });
+}
+
+async function apply(context: Context, recipe: StoredRecipe, input: RecipeInput): Promise<StoredRecipe> {
+  const { description, columns, read, gate, active, ruleIds, checkIds } = input;
+  const old = optionsOf(recipe);
+  const options = given({ description, columns: digitsAsText(columns), read: digitsAsText(read) });
+  recipe.text = optionsText(parseRecipe({ ...old, ...options, gate: { ...old.gate, ...given(gate ?? {}) } }));
+  recipe.active = active ?? recipe.active;
+
+  const current = await definitionsOf(context, recipe);
+  const chosen = async (noun: Noun, ids?: string[] | null) =>
+    ids ? getDefinitions(context, noun, ids) : only(noun, current);
+  await setDefinitions(context, recipe, [...(await chosen('rule', ruleIds)), ...(await chosen('check', checkIds))]);
+  return recipe;
+}
+
+export function createRecipe(context: Context, input: RecipeInput): Promise<StoredRecipe> {
+  return changing(context, async (locked) => {
+    const name = await freeName(locked, input.name ?? '');
+    const recipe = locked.em.create(StoredRecipe, { name, active: true, text: '{}' });
+    await locked.em.flush();
+    return apply(locked, recipe, input);
+  });
+}
+
+export function updateRecipe(context: Context, id: string, input: RecipeInput): Promise<StoredRecipe> {
+  return changing(context, async (locked) => {
+    const recipe = await getById(locked, StoredRecipe, id);
+    recipe.name = await freeName(locked, input.name ?? recipe.name, recipe);
+    return apply(locked, recipe, input);
+  });
+}
+
+export function toggleRecipe(context: Context, id: string, active?: boolean | null): Promise<StoredRecipe> {
+  return changing(context, async (locked) => {
+    const recipe = await getById(locked, StoredRecipe, id);
+    return Object.assign(recipe, { active: active ?? !recipe.active });
+  });
+}
+
+export function reorderRecipe(context: Context, id: string, noun: Noun, ids: string[]): Promise<StoredRecipe> {
+  return changing(context, async (locked) => {
+    const recipe = await getById(locked, StoredRecipe, id);
+    const all = await definitionsOf(locked, recipe);
+    const moved = await getDefinitions(locked, noun, ids);
+    const stranger = moved.find((definition) => !all.includes(definition));
+    if (stranger)
+      throw new RowsmithError('INVALID_INPUT', {
+        problem: `The recipe "${recipe.name}" does not have the ${noun} "${stranger.id}".`,
+        fix: 'Add it with updateRecipe.',
+      });
+    await setDefinitions(locked, recipe, reordered(all, moved));
+    return recipe;
+  });
+}
+
+export function deleteRecipe(context: Context, id: string): Promise<string> {
+  return changing(context, async (locked) => {
+    const definitions = await definitionsOf(locked, await getById(locked, StoredRecipe, id));
+    await locked.em.nativeDelete(StoredRecipe, id);
+    await deleteOrphans(locked, definitions);
+    return id;
+  });
+}

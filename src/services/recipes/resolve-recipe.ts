@@ -1,0 +1,68 @@
+import { IsolationLevel } from '@mikro-orm/core';
+import { RowsmithError } from '../../domain/errors.ts';
+import { parseRecipe, type Recipe } from '../../domain/recipe/recipe.ts';
+import { Definition, type Noun } from '../../store/entities/definition.ts';
+import { StoredRecipe } from '../../store/entities/recipe.ts';
+import type { Context } from '../context.ts';
+import { getById } from '../find.ts';
+import { parseDefinition, parsedOf, verify, type DefinitionInput } from './definition-input.ts';
+import { BY_PRIORITY, getDefinitions } from './definitions.ts';
+import { definitionsOf, toRecipe } from './members.ts';
+
+export interface RecipeChoice {
+  recipeId?: string | null;
+  ruleIds?: string[] | null;
+  checkIds?: string[] | null;
+  /** Unsaved ones, which follow the stored ones in the order given. */
+  rules?: DefinitionInput[] | null;
+  checks?: DefinitionInput[] | null;
+}
+
+/** The recipe that a job or a preview runs. With nothing chosen it is empty, and only profiles the table. */
+export async function resolveRecipe(
+  context: Context,
+  choice: RecipeChoice,
+  { evenIfInactive = false } = {},
+): Promise<Recipe> {
+  const { recipeId, ruleIds, checkIds } = choice;
+  if (recipeId != null && (ruleIds?.length || checkIds?.length))
+    throw new RowsmithError('INVALID_INPUT', {
+      problem: 'Both a recipe and single rules or checks are given.',
+      fix: 'Give recipeId, or else ruleIds and checkIds.',
+      field: ['recipeId'],
+    });
+
+  const rules = (choice.rules ?? []).map((rule, index) => parseDefinition('rule', rule, ['rules', index]));
+  const checks = (choice.checks ?? []).map((check, index) => parseDefinition('check', check, ['checks', index]));
+
+  // One snapshot, so that an import meanwhile cannot give half of each version.
+  const stored = await context.em.transactional(
+    (em) =>
+      recipeId == null ? singles({ ...context, em }, choice) : whole({ ...context, em }, recipeId, evenIfInactive),
+    { isolationLevel: IsolationLevel.REPEATABLE_READ, clear: true },
+  );
+  const recipe = parseRecipe({ ...stored, rules: [...stored.rules, ...rules], checks: [...stored.checks, ...checks] });
+  if (rules.length + checks.length > 0) await verify(context, { rules, checks });
+  return recipe;
+}
+
+async function whole(context: Context, id: string, evenIfInactive: boolean): Promise<Recipe> {
+  const recipe = await getById(context, StoredRecipe, id);
+  if (recipe.active || evenIfInactive) return toRecipe(recipe, await definitionsOf(context, recipe));
+  throw new RowsmithError('CONFLICT', {
+    problem: `The recipe "${recipe.name}" is not active.`,
+    fix: 'Switch it on with toggleRecipe, or choose another.',
+    field: ['recipeId'],
+  });
+}
+
+async function singles(context: Context, { ruleIds, checkIds }: RecipeChoice): Promise<Recipe> {
+  const byPriority = async (noun: Noun, ids: string[]) => {
+    await getDefinitions(context, noun, ids);
+    return (await context.em.find(Definition, ids, { orderBy: BY_PRIORITY })).map(parsedOf);
+  };
+  return parseRecipe({
+    rules: await byPriority('rule', ruleIds ?? []),
+    checks: await byPriority('check', checkIds ?? []),
+  });
+}

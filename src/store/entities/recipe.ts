@@ -1,0 +1,30 @@
+import { defineEntity, p, type InferEntity } from '@mikro-orm/core';
+import { identified, updatedAt } from './common.ts';
+import { Definition } from './definition.ts';
+
+export const StoredRecipe = defineEntity({
+  name: 'Recipe',
+  tableName: 'recipes',
+  properties: {
+    ...identified,
+    updatedAt,
+    name: p.text().unique(),
+    active: p.boolean(),
+    /** The parsed recipe as JSON, without its name, its rules and its checks. */
+    text: p.text(),
+    members: () => p.oneToMany(Member).mappedBy('recipe'),
+  },
+});
+export type StoredRecipe = InferEntity<typeof StoredRecipe>;
+
+/** A rule's or a check's place in one recipe. */
+export const Member = defineEntity({
+  name: 'Member',
+  tableName: 'recipe_members',
+  properties: {
+    recipe: () => p.manyToOne(StoredRecipe).primary().deleteRule('cascade'),
+    definition: () => p.manyToOne(Definition).primary().deleteRule('cascade').index(),
+    position: p.integer(),
+  },
+});
+export type Member = InferEntity<typeof Member>;
