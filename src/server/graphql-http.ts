@@ -29,7 +29,7 @@ function useRowsmith(schema: GraphQLSchema, stopping: AbortSignal): Plugin<Serve
     onExecute({ executeFn, setExecuteFn }) {
       setExecuteFn((args) => executeFn(withOurContext(args)));
     },
-    // GraphiQL and curl subscribe over server-sent events.
+    // Yoga also serves subscriptions as server-sent events. Such a stream must end when a socket would.
     onSubscribe({ args, subscribeFn, setSubscribeFn }) {
       const { context, response } = exchangeOf(args.contextValue);
       const hangUp = () => response.destroy();

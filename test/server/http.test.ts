@@ -195,12 +195,15 @@ test('the server outlives its database connections, and is ready only while it c
   expect(await own.admin.data('{ me { username } }')).toEqual({ me: { username: 'admin' } });
 });
 
-test('a stop lets a request finish, closes sockets, and accepts no more', async () => {
+test('a stop lets a request finish, closes sockets and event streams, and accepts no more', async () => {
   await using own = await startTestServer({ schema });
   await using socket = own.admin.socket();
+  const headers = { ...own.admin.headers, accept: 'text/event-stream' };
+  const stream = await fetch(`${own.url}/graphql?query=subscription{changedJobs}`, { headers });
   const slow = own.admin.data('{ slow }');
   await socket.subscribe('subscription { changedJobs }').next();
   await own.stop();
   expect([await slow, await socket.closed]).toEqual([{ slow: 'done' }, 1001]);
+  await expect(stream.text()).rejects.toThrow('terminated');
   await expect(fetch(own.url)).rejects.toThrow('fetch failed');
 });
