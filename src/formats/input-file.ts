@@ -8,7 +8,7 @@ import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 import { cannotRead, cannotWrite } from './file-errors.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_BYTES = 1024 * 1024;
 
 /** A file that can be read many times and from any place. A pipe or a stream is copied to one first. */
 export class InputFile implements AsyncDisposable {
@@ -59,12 +59,12 @@ export class InputFile implements AsyncDisposable {
     }
   }
 
-  /** Writes `prefix` and a range of the file to a path that lasts as long as this object. */
-  async copy(prefix: string, start: number, end: number): Promise<string> {
+  /** Writes text that was made from the file to a path that lasts as long as this object. */
+  async derive(prefix: string, content: AsyncIterable<Buffer>): Promise<string> {
     const path = scratchPath(this.#session, this.#cleanUp);
     const output = createWriteStream(path);
     output.write(prefix);
-    await pipeline(this.chunks(start, end), output).catch((error: unknown) => {
+    await pipeline(content, output).catch((error: unknown) => {
       throw cannotWrite(`a temporary copy of ${this.name}`, error);
     });
     return path;

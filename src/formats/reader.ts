@@ -5,10 +5,7 @@ import type { Table } from '../domain/table.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 import type { InputFile } from './input-file.ts';
 
-/**
- * Scans the table, which is lazy, and lets any error of the scan through. A reader may then call it again with a
- * table that is read another way, so it must leave nothing behind when it fails.
- */
+/** Scans the table, which is lazy, and lets any error of the scan through, for the reader to explain. */
 export type Consume<T> = (table: Table, read: ReadSummary) => Promise<T>;
 
 export interface ReaderOptions extends ReadOptions {

@@ -1,5 +1,5 @@
 import { RowsmithError } from '../../domain/errors.ts';
-import { tooManyColumns } from '../../domain/limits.ts';
+import { tooManyColumns, type Limits } from '../../domain/limits.ts';
 import { DELIMITERS } from '../../domain/read-options.ts';
 import { emptyFile } from '../file-errors.ts';
 import type { InputFile } from '../input-file.ts';
@@ -8,9 +8,9 @@ import { chooseDelimiter } from './delimiter.ts';
 import { assertUtf8 } from './encoding.ts';
 import { findLine, readHead, readOpening, usualWidth } from './head.ts';
 import { findHeader, readHeader, type Header } from './header.ts';
-import { forEachRow } from './inspect.ts';
 import { HEADER_ROW_OPTION, irregular } from './refusals.ts';
 import type { LineEnd, Place, Row } from './row-scanner.ts';
+import { rowBatches } from './rows.ts';
 
 /** What the head of a file says of all its rows. */
 export interface Layout {
@@ -23,6 +23,10 @@ export interface Layout {
   body: Place;
   notes: string[];
 }
+
+/** The width without the columns at the end that have no name. Without a header, every column counts. */
+export const namedWidth = ({ header, width }: Layout): number =>
+  header ? header.names.findLastIndex((name) => name !== '') + 1 : width;
 
 const noHeaderAt = (line: number, name: string, reason: string) =>
   new RowsmithError('INVALID_OPTION', {
@@ -43,6 +47,15 @@ function skippedAbove(line: number): string[] {
   return line > 1 ? [`Skipped ${line === 2 ? 'line 1' : `lines 1 to ${line - 1}`}, above the table.`] : [];
 }
 
+/** No row ends within the head: the first is too large, or blank lines fill the head, or there is no row at all. */
+async function refuseHeadless(file: InputFile, delimiter: string, from: Place, limits: Limits): Promise<never> {
+  for await (const rows of rowBatches(file, delimiter, from, limits)) {
+    const row = rows.find(({ filledWidth }) => filledWidth > 0);
+    if (row) throw irregular(`The lines of ${file.name} before line ${row.line} are blank.`, 'Remove them.');
+  }
+  throw emptyFile(file.name);
+}
+
 export async function findLayout(file: InputFile, { headerRow, limits, ...options }: ReaderOptions): Promise<Layout> {
   await assertUtf8(file, Math.min(file.size, 4096));
   const opening = await readOpening(file);
@@ -54,11 +67,7 @@ export async function findLayout(file: InputFile, { headerRow, limits, ...option
   const delimiter = chooseDelimiter(head, file.name);
   const rows = head.get(delimiter)!;
   const [first] = rows;
-  if (!first) {
-    // Either the first row does not end within the head, which is refused here, or there is none.
-    await forEachRow(file, delimiter, from, limits, () => {});
-    throw emptyFile(file.name);
-  }
+  if (!first) return refuseHeadless(file, delimiter, from, limits);
   if (headerRow && first.line !== headerRow) throw noHeaderAt(headerRow, file.name, 'it holds no names');
 
   const header =
@@ -72,7 +81,7 @@ export async function findLayout(file: InputFile, { headerRow, limits, ...option
   if (top.spaced > 0 && dataRows.length > 0 && [top, ...dataRows].every(({ tight }) => tight === 0))
     throw irregular(`Every separator in ${file.name} has a space after it.`, 'Save the file without those spaces.');
 
-  const body = header ? await placeAfter(file, top) : opening;
+  const body = header ? { start: top.end + top.lineEnd.length, line: top.line + top.lineBreaks + 1 } : opening;
   await assertUtf8(file, body.start);
   return {
     delimiter,
@@ -82,10 +91,4 @@ export async function findLayout(file: InputFile, { headerRow, limits, ...option
     body,
     notes: skippedAbove(header ? top.line : opening.line),
   };
-}
-
-async function placeAfter(file: InputFile, row: Row): Promise<Place> {
-  const start = row.end + row.lineEnd.length;
-  const lineEnds = String(await file.bytes(row.start, start)).match(/\r\n?|\n/g);
-  return { start, line: row.line + (lineEnds?.length ?? 0) };
 }

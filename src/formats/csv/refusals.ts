@@ -1,9 +1,8 @@
-import { counted } from '../../domain/wording.ts';
 import { RowsmithError } from '../../domain/errors.ts';
 import { rowTooLarge, type Limits } from '../../domain/limits.ts';
-import type { LineEnd, Row } from './row-scanner.ts';
+import { counted } from '../../domain/wording.ts';
+import type { Row } from './row-scanner.ts';
 
-const LINE_END_NAMES = { '\n': 'LF', '\r\n': 'CRLF', '\r': 'CR' };
 const QUOTE_FIX = 'Put the whole value in quotes, and write each quote inside it twice.';
 
 /** The read options have one spelling as flags and another in a recipe and the API. */
@@ -29,17 +28,9 @@ export function assertReadable(row: Row, name: string, limits: Limits): void {
 export const textAfterQuote = (line: number, name: string): RowsmithError =>
   irregular(`Line ${line} of ${name} has text after a closing quote.`, QUOTE_FIX);
 
-export const mixedLineEnds = (row: Row, usual: LineEnd, name: string): RowsmithError =>
-  irregular(
-    `Line ${row.line} of ${name} ends with ${LINE_END_NAMES[row.lineEnd as LineEnd]}, ` +
-      `but the lines before it end with ${LINE_END_NAMES[usual]}.`,
-    'Save the file with one kind of line end, and put quotes around a value that holds a line break.',
-  );
-
 export function wrongWidth(row: Row, width: number, name: string): RowsmithError {
   const problem = `Line ${row.line} of ${name} has ${counted(row.width, 'value')}, but the table has ${counted(width, 'column')}.`;
   const otherwise = `If the separator or the header was mistaken, set ${DELIMITER_OPTION} or ${HEADER_ROW_OPTION}.`;
-  if (row.filledWidth === 0) return irregular(problem, 'Remove that blank row.');
   if (row.width > width) return irregular(problem, `Put quotes around a value that holds the separator. ${otherwise}`);
   if (row.lineEnd === '')
     return irregular(problem, 'The file ends there, so it may be cut off: get it again, or mend or remove that row.');

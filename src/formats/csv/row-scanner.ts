@@ -20,6 +20,8 @@ export interface Row extends Place {
   tight: number;
   /** Quotes inside fields that are not quoted, as in `5" nail`. */
   strayQuotes: number;
+  /** Line ends inside quotes. */
+  lineBreaks: number;
   /** The first quote that does not end its field. `closedOn` is null when it never closes. */
   badQuote?: { openedOn: number; closedOn: number | null };
 }
@@ -28,12 +30,23 @@ const [LF, CR, SPACE, QUOTE] = [10, 13, 32, 34];
 const [FIELD_START, AFTER_ONE_SPACE, BARE, QUOTED, AFTER_QUOTE, AFTER_PADDING] = [0, 1, 2, 3, 4, 5];
 
 const rowAt = (start: number, line: number): Row => {
-  return { line, start, end: start, lineEnd: '', width: 1, filledWidth: 0, spaced: 0, tight: 0, strayQuotes: 0 };
+  return {
+    line,
+    start,
+    end: start,
+    lineEnd: '',
+    width: 1,
+    filledWidth: 0,
+    spaced: 0,
+    tight: 0,
+    strayQuotes: 0,
+    lineBreaks: 0,
+  };
 };
 
 /**
  * Finds the rows of delimited text by DuckDB's grammar, without building their values. CSV parsers give neither
- * offsets nor true line numbers, and take twenty times as long, which matters when one line of a large file is odd.
+ * offsets nor true line numbers, and take many times as long, which matters when one line of a large file is odd.
  */
 export class RowScanner {
   /** The line of the next byte. */
@@ -66,7 +79,10 @@ export class RowScanner {
     for (let index = 0; index < bytes.length; previous = bytes[index++]!) {
       const byte = bytes[index]!;
       if (state === BARE && byte > QUOTE && byte !== delimiter) continue;
-      if (byte === CR || (byte === LF && previous !== CR)) this.line++;
+      if (byte === CR || (byte === LF && previous !== CR)) {
+        this.line++;
+        if (state === QUOTED) row.lineBreaks++;
+      }
 
       // Only the byte after a CR tells whether the line end is whole.
       if (row.lineEnd === '\r') {

@@ -27,23 +27,29 @@ function toJson(value: Sql, type: DeclaredType): Sql {
   return sql`CASE WHEN ${isLiteral(value)} THEN ${literal} ELSE ${asString} END`;
 }
 
-/** Joined as text, because the keys of a DuckDB struct ignore case. */
-function record(columns: Column[]): { text: Sql } {
+/** A row as a JSON object. It is joined as text, because the keys of a DuckDB struct ignore case. */
+export function jsonRecord(columns: Column[]): Sql {
   const members = columns.flatMap(({ name, type }, index) => [
     `${index > 0 ? ',' : ''}${JSON.stringify(name)}:`,
     toJson(cell(index), type),
   ]);
-  return { text: sql`concat(${list(['{', ...members, '}'])})` };
+  return sql`concat(${list(['{', ...members, '}'])})`;
 }
 
 export const jsonWriter: Writer = {
   extension: '.json',
   mediaType: 'application/json',
-  layout: (columns) => ({ head: '[\n', row: record(columns), between: ',\n', afterLast: '\n', tail: ']\n' }),
+  layout: (columns) => ({
+    head: '[\n',
+    row: { text: jsonRecord(columns) },
+    between: ',\n',
+    afterLast: '\n',
+    tail: ']\n',
+  }),
 };
 
 export const jsonLinesWriter: Writer = {
   extension: '.jsonl',
   mediaType: 'application/jsonl',
-  layout: (columns) => ({ head: '', row: record(columns), between: '\n', afterLast: '\n', tail: '' }),
+  layout: (columns) => ({ head: '', row: { text: jsonRecord(columns) }, between: '\n', afterLast: '\n', tail: '' }),
 };

@@ -1,0 +1,40 @@
+import type { Limits } from '../../domain/limits.ts';
+import type { InputFile } from '../input-file.ts';
+import { assertUtf8 } from './encoding.ts';
+import { namedWidth, type Layout } from './layout.ts';
+import { hasOnlyPlainRows } from './plain-rows.ts';
+import { tidyRows, type Findings } from './tidy-rows.ts';
+
+/** A file that DuckDB is sure to read right. */
+export interface Source extends Findings {
+  path: string;
+  /** Its first line is no data. */
+  hasHeader: boolean;
+  /** Every line is one whole row. */
+  isPlain: boolean;
+}
+
+/** DuckDB takes the kind of line end from the first one, even inside quotes, and misses a quote after a BOM. */
+async function startsPlainly(file: InputFile, { header, body }: Layout): Promise<boolean> {
+  if (!header) return body.start === 0;
+  return body.line === 2 && !/^\uFEFF ?"/.test(String(await file.bytes(0, 5)));
+}
+
+/**
+ * Checks every row, refuses an irregular file, and gives the file itself or else a tidy copy. None of this can be left
+ * to DuckDB's strict mode, which without an error drops a surplus field that is empty and reads `"a" "b"` as `a b`.
+ * Where its buffers meet, it also loses a bad row with all that follow, and puts blank lines into the next value.
+ */
+export async function prepareSource(file: InputFile, layout: Layout, limits: Limits): Promise<Source> {
+  const { width, header, body, lineEnd } = layout;
+  const isPlain = await hasOnlyPlainRows(file, layout, limits);
+  if (isPlain && namedWidth(layout) === width) {
+    const found = { blankRows: 0, filledWidth: width, end: file.size, isPlain };
+    if (await startsPlainly(file, layout)) return { ...found, path: file.path, hasHeader: header !== undefined };
+    return { ...found, path: await file.derive(`header${lineEnd}`, file.chunks(body.start)), hasHeader: true };
+  }
+  if (!isPlain) await assertUtf8(file);
+  const found = { blankRows: 0, filledWidth: 0, end: 0 };
+  const path = await file.derive('header\n', tidyRows(file, layout, limits, found));
+  return { ...found, path, hasHeader: true, isPlain };
+}
