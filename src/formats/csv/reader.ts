@@ -15,7 +15,7 @@ import { assertNoTotalsRow } from './totals-row.ts';
 /** DuckDB counts line ends into a row's size. */
 const LINE_END_ROOM = 4;
 
-/** A strict read with nothing left to guess, but where each thread's first row starts: a sure guess in plain rows. */
+/** A strict read with everything pinned. Threads guess where their rows start, so only plain rows get several. */
 function scan({ path, hasHeader, isPlain }: Source, { delimiter, width }: Layout, limits: Limits): Sql {
   const fields = Array.from({ length: width }, (_, index) => sql`${cell(index)}: 'VARCHAR'`);
   const lineSize = limits.maxRowBytes + LINE_END_ROOM;

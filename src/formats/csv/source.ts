@@ -2,7 +2,7 @@ import type { Limits } from '../../domain/limits.ts';
 import type { InputFile } from '../input-file.ts';
 import { assertUtf8 } from './encoding.ts';
 import { namedWidth, type Layout } from './layout.ts';
-import { hasOnlyPlainRows } from './plain-rows.ts';
+import { surveyRows } from './survey.ts';
 import { tidyRows, type Findings } from './tidy-rows.ts';
 
 /** A file that DuckDB is sure to read right. */
@@ -10,13 +10,13 @@ export interface Source extends Findings {
   path: string;
   /** Its first line is no data. */
   hasHeader: boolean;
-  /** Every line is one whole row. */
+  /** Several threads can share it. */
   isPlain: boolean;
 }
 
 /** DuckDB takes the kind of line end from the first one, even inside quotes, and misses a quote after a BOM. */
-async function startsPlainly(file: InputFile, { header, body }: Layout): Promise<boolean> {
-  if (!header) return body.start === 0;
+async function startsPlainly(file: InputFile, { header, body }: Layout, isPlain: boolean): Promise<boolean> {
+  if (!header) return body.start === 0 && isPlain;
   return body.line === 2 && !/^\uFEFF ?"/.test(String(await file.bytes(0, 5)));
 }
 
@@ -27,13 +27,15 @@ async function startsPlainly(file: InputFile, { header, body }: Layout): Promise
  */
 export async function prepareSource(file: InputFile, layout: Layout, limits: Limits): Promise<Source> {
   const { width, header, body, lineEnd } = layout;
-  const isPlain = await hasOnlyPlainRows(file, layout, limits);
-  if (isPlain && namedWidth(layout) === width) {
+  const regularity = await surveyRows(file, layout, limits);
+  const isPlain = regularity === 'plain';
+  if (regularity !== 'unknown' && namedWidth(layout) === width) {
     const found = { blankRows: 0, filledWidth: width, end: file.size, isPlain };
-    if (await startsPlainly(file, layout)) return { ...found, path: file.path, hasHeader: header !== undefined };
+    if (await startsPlainly(file, layout, isPlain))
+      return { ...found, path: file.path, hasHeader: header !== undefined };
     return { ...found, path: await file.derive(`header${lineEnd}`, file.chunks(body.start)), hasHeader: true };
   }
-  if (!isPlain) await assertUtf8(file);
+  if (regularity === 'unknown') await assertUtf8(file);
   const found = { blankRows: 0, filledWidth: 0, end: 0 };
   const path = await file.derive('header\n', tidyRows(file, layout, limits, found));
   return { ...found, path, hasHeader: true, isPlain };
