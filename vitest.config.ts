@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
+  // Vite would give src/ graphql's ES build while the libraries get its CommonJS one, and the two refuse each other.
+  resolve: { alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }] },
   test: {
     include: ['test/**/*.test.{ts,js}'],
     globalSetup: 'test/support/global-setup.ts',

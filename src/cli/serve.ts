@@ -1,5 +1,4 @@
-import { parseArgs } from 'node:util';
-import { RowsmithError } from '../domain/errors.ts';
+import { startWorker } from '../jobs/worker.ts';
 import { schema } from '../resolvers/schema.ts';
 import { createLog } from '../runtime/log.ts';
 import { version } from '../runtime/package-root.ts';
@@ -10,6 +9,7 @@ import { openApp } from '../services/app.ts';
 import { createContext } from '../services/context.ts';
 import { prepareSetUp } from '../services/set-up.ts';
 import { startCluster } from '../store/cluster/start-cluster.ts';
+import { parseOnlyFlags } from './only-flags.ts';
 
 const HELP = `Start the API and a worker.
 
@@ -36,17 +36,8 @@ const OPTIONS = {
   help: { type: 'boolean', short: 'h' },
 } as const;
 
-function parseFlags(args: string[]) {
-  try {
-    return parseArgs({ args, options: OPTIONS }).values;
-  } catch (error) {
-    const [problem] = (error as Error).message.split(/\.\s/, 1);
-    throw new RowsmithError('INVALID_OPTION', { problem: `${problem}.`, fix: 'See rowsmith serve --help.' });
-  }
-}
-
 export async function main(args: string[]): Promise<number> {
-  const { help, port, host, 'data-dir': dataDir } = parseFlags(args);
+  const { help, port, host, 'data-dir': dataDir } = parseOnlyFlags(args, OPTIONS);
   if (help) {
     process.stdout.write(HELP);
     return 0;
@@ -61,6 +52,7 @@ export async function main(args: string[]): Promise<number> {
   const app = running.use(await openApp(settings, databaseUrl, log));
   const setUpToken = await prepareSetUp(createContext(app));
   const { url } = running.use(await startServer(app, schema));
+  running.use(await startWorker(app));
 
   // These go to standard output and the log to standard error, so the link never reaches the log.
   const link = setUpToken ? `Create the first user at ${url}/#set-up=${setUpToken}\n` : '';

@@ -20,6 +20,7 @@ export type ErrorCode =
   | 'CONFLICT'
   | 'DATABASE_UNAVAILABLE'
   | 'FORBIDDEN'
+  | 'JOB_FAILED'
   | 'NOT_FOUND'
   | 'UNAUTHENTICATED';
 

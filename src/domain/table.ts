@@ -1,4 +1,4 @@
-import { field, type Sql } from './sql.ts';
+import { field, sql, type Sql } from './sql.ts';
 
 /** Values are always text. The declared type matters only when they are written out. */
 export type DeclaredType = 'STRING' | 'INTEGER' | 'DECIMAL' | 'BOOLEAN' | 'DATE' | 'TIMESTAMP' | 'JSON';
@@ -37,3 +37,6 @@ export const cell = (index: number): Sql => field(cellName(index));
 export const ROW = field('_row');
 export const FAULT = field('_fault');
 export const RAW = field('_raw');
+
+/** Rules, checks and profiles skip a row with any fault but being short. */
+export const IS_UNREADABLE = sql`coalesce(${FAULT} <> 'short-row', false)`;

@@ -26,10 +26,7 @@ export async function judge(
   onProgress?: OnProgress,
 ): Promise<{ report: Report; rows: JudgedRows }> {
   const readable = readableRows(plan, applied);
-  const [readableCount = 0] = await aggregate<number>(session, readable, [sql`count(*)`]);
-  const profiles = await profileColumns(session, { rows: readable, rowCount: readableCount }, plan.outputs, (done) =>
-    onProgress?.(done * 0.9),
-  );
+  const profiles = await profileColumns(session, readable, plan.outputs, (done) => onProgress?.(done * 0.9));
   const duplicateRows = await countDuplicateRows(
     session,
     readable,

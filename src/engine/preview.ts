@@ -7,6 +7,7 @@ import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 import { applyPlan } from './apply.ts';
 import { findCrossFailures } from './cross-row.ts';
 import { readableRows } from './judge.ts';
+import { refuseHugePage } from './page.ts';
 import { withFlags } from './result-rows.ts';
 
 export interface PreviewFailure {
@@ -52,6 +53,7 @@ interface Fetched {
 /** Runs the plan on the first `limit` rows. A cross-row check sees only those, and whole-table checks do not run. */
 export async function previewPlan(session: DuckDbSession, plan: Plan, table: Table, limit: number): Promise<Preview> {
   await session.run(sql`CREATE OR REPLACE TEMP TABLE head AS FROM ${table.relation} LIMIT ${limit}`);
+  await refuseHugePage(session, sql`head`, table.columns.length);
   const applied = await applyPlan(session, plan, { ...table, relation: sql`head` });
   const crossChecks = plan.judgements.filter((judgement) => judgement.scope === 'CROSS_ROW');
   const crossFailures = await findCrossFailures(session, readableRows(plan, applied), crossChecks);

@@ -1,13 +1,13 @@
 import type { ColumnProfile, InferredType } from '../domain/report.ts';
 import { ratePct } from '../domain/score.ts';
-import type { Sql } from '../domain/sql.ts';
+import { sql, type Sql } from '../domain/sql.ts';
 import { composed } from '../domain/values/text.ts';
 import { inferType } from '../domain/values/value-kinds.ts';
 import type { DuckDbSession, OnProgress } from '../runtime/duckdb-session.ts';
 import { measuresQuery, tiedEndsQuery, type Measures } from './profile-queries.ts';
+import { aggregate } from './tally.ts';
 
-export interface ProfiledRows {
-  /** A relation with `_row`. */
+interface ProfiledRows {
   rows: Sql;
   rowCount: number;
 }
@@ -21,19 +21,20 @@ interface ProfiledColumn {
 // Short ones share a query, as planning one for each would cost more than the work.
 const CELLS_A_QUERY = 200_000;
 
-/** Profiles `columns` exactly, over all the rows. */
+/** Profiles `columns` exactly, over a relation that has `_row`. */
 export async function profileColumns(
   session: DuckDbSession,
-  source: ProfiledRows,
+  rows: Sql,
   columns: ProfiledColumn[],
   onProgress?: OnProgress,
 ): Promise<ColumnProfile[]> {
-  const width = Math.max(1, Math.floor(CELLS_A_QUERY / Math.max(source.rowCount, 1)));
+  const [rowCount = 0] = await aggregate<number>(session, rows, [sql`count(*)`]);
+  const width = Math.max(1, Math.floor(CELLS_A_QUERY / Math.max(rowCount, 1)));
   const profiles: ColumnProfile[] = [];
   for (let start = 0; start < columns.length; start += width) {
     const batch = columns.slice(start, start + width);
     const query = measuresQuery(
-      source.rows,
+      rows,
       batch.map(({ value }) => value),
     );
     const found = await session.rows<Measures>(query, (done) =>
@@ -41,7 +42,7 @@ export async function profileColumns(
     );
     const byPlace = new Map(found.map((measures) => [measures.place, measures]));
     for (const [place, column] of batch.entries())
-      profiles.push(await profileOf(session, source, column, byPlace.get(place)));
+      profiles.push(await profileOf(session, { rows, rowCount }, column, byPlace.get(place)));
     onProgress?.(profiles.length / columns.length);
   }
   return profiles;

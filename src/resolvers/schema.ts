@@ -3,6 +3,9 @@ import '../schema/scalars.ts';
 import './catalogue.ts';
 import './definitions.ts';
 import './recipes.ts';
+import './datasets.ts';
+import './jobs.ts';
+import './reports.ts';
 import './sessions.ts';
 import './users.ts';
 

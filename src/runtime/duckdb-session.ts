@@ -1,6 +1,6 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { rm } from 'node:fs/promises';
 import type { DuckDBConnection, DuckDBValue } from '@duckdb/node-api';
+import type { LimitFunction } from 'p-limit';
 import { RowsmithError } from '../domain/errors.ts';
 import { sql, type Sql } from '../domain/sql.ts';
 
@@ -9,33 +9,38 @@ export type OnProgress = (fraction: number) => void;
 
 const POLL_MS = 100;
 
+interface Opened {
+  connection: DuckDBConnection;
+  folder: string;
+  signal: AbortSignal | undefined;
+  inTurn: LimitFunction;
+}
+
 /** One piece of work in DuckDB. Its `TEMP` tables and its scratch folder are its own, and go when it is disposed. */
 export class DuckDbSession implements AsyncDisposable {
   readonly folder: string;
   readonly signal: AbortSignal | undefined;
   readonly #connection: DuckDBConnection;
+  readonly #inTurn: LimitFunction;
 
-  private constructor(connection: DuckDBConnection, folder: string, signal: AbortSignal | undefined) {
+  constructor({ connection, folder, signal, inTurn }: Opened) {
     this.#connection = connection;
+    this.#inTurn = inTurn;
     this.folder = folder;
     this.signal = signal;
   }
 
-  static async open(connection: DuckDBConnection, parent: string, signal?: AbortSignal): Promise<DuckDbSession> {
-    await connection.run(String(sql`SET enable_progress_bar = true; SET enable_progress_bar_print = false`));
-    return new DuckDbSession(connection, await mkdtemp(join(parent, 'scratch-')), signal);
-  }
-
   /** Runs a statement, and returns how many rows it stored or wrote. */
   async run(statement: Sql, onProgress?: OnProgress): Promise<number> {
-    const [[count] = []] = await this.#execute(statement, onProgress);
+    const [[count] = []] = await this.#inTurn(() => this.#execute(statement, onProgress));
     return Number(count ?? 0);
   }
 
   /** Runs a query. Its rows come back as JSON values, so integers are numbers: yield users' values only as text. */
   async rows<Row>(query: Sql, onProgress?: OnProgress): Promise<Row[]> {
     // Read as a plain string, a value would lose a leading U+FEFF to the client's text decoder.
-    const rows = await this.#execute(sql`SELECT to_json(_result) FROM (${query}) AS _result`, onProgress);
+    const asJson = sql`SELECT to_json(_result) FROM (${query}) AS _result`;
+    const rows = await this.#inTurn(() => this.#execute(asJson, onProgress));
     return rows.map(([json]) => JSON.parse(json as string) as Row);
   }
 

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type * as Api from '@duckdb/node-api';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { DuckDbSession } from './duckdb-session.ts';
 
 // The package is CommonJS, and `import` would first scan its 200 files for the names that they export.
@@ -14,19 +15,28 @@ export interface DuckDbOptions {
   /** Where the instance makes a folder of its own, for spilled and scratch files. It must exist. */
   tempDir?: string;
   threads?: number;
+  /** How many statements may run at once. Each holds one of Node's four worker threads, which files and passwords need too. */
+  statements?: number;
 }
 
 /** An in-memory DuckDB instance, with threads, a memory limit and a temporary folder of its own. */
 export class DuckDb implements AsyncDisposable {
   readonly #instance: Api.DuckDBInstance;
   readonly #folder: string;
+  readonly #inTurn: LimitFunction;
 
-  private constructor(instance: Api.DuckDBInstance, folder: string) {
+  private constructor(instance: Api.DuckDBInstance, folder: string, statements: number) {
     this.#instance = instance;
     this.#folder = folder;
+    this.#inTurn = pLimit(statements);
   }
 
-  static async open({ memoryLimit, tempDir = tmpdir(), threads }: DuckDbOptions = {}): Promise<DuckDb> {
+  static async open({
+    memoryLimit,
+    tempDir = tmpdir(),
+    threads,
+    statements = Infinity,
+  }: DuckDbOptions = {}): Promise<DuckDb> {
     const folder = await mkdtemp(join(tempDir, 'rowsmith-'));
     try {
       const instance = await DuckDBInstance.create(':memory:', {
@@ -38,7 +48,7 @@ export class DuckDb implements AsyncDisposable {
         ...(memoryLimit && { memory_limit: memoryLimit }),
         ...(threads && { threads: String(threads) }),
       });
-      return new DuckDb(instance, folder);
+      return new DuckDb(instance, folder, statements);
     } catch (error) {
       await rm(folder, { recursive: true });
       throw error;
@@ -47,7 +57,10 @@ export class DuckDb implements AsyncDisposable {
 
   /** Aborting `signal` stops the session's running statement, which then throws the signal's reason. */
   async session(signal?: AbortSignal): Promise<DuckDbSession> {
-    return DuckDbSession.open(await this.#instance.connect(), this.#folder, signal);
+    const folder = await mkdtemp(join(this.#folder, 'scratch-'));
+    const connection = await this.#instance.connect();
+    await connection.run('SET enable_progress_bar = true; SET enable_progress_bar_print = false');
+    return new DuckDbSession({ connection, folder, signal, inTurn: this.#inTurn });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

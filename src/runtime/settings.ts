@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import bytes from 'bytes';
 import { z } from 'zod';
 import { RowsmithError } from '../domain/errors.ts';
+import { limitsFrom, type Limits } from '../domain/limits.ts';
 import { passwordSchema } from '../domain/password.ts';
 
 const SIZE = /^\d+(\.\d+)? ?([kmgt]b)?$/i;
@@ -63,8 +64,18 @@ export const settingsSchema = z.object({
     .string()
     .regex(/^\d+(\.\d+)? ?[kmgt]i?b$/i, 'must be a size such as 500MB or 2GB')
     .optional()
-    .describe('The memory that DuckDB may use before it spills to disk. Unset, 80% of the machine’s.'),
-  tempDir: z.string().optional().describe('The folder for spilled and scratch files. Unset, the system’s.'),
+    .describe(
+      'The memory that DuckDB may use for jobs, and again for previews and pages, before it spills to disk. Unset, 80% of the machine’s.',
+    ),
+  tempDir: z
+    .string()
+    .optional()
+    .describe(
+      'The folder for spilled, scratch and cached files. Unset, `tmp` in the data folder; for `run`, the system’s.',
+    ),
+  concurrency: wholeNumber(0, 64)
+    .prefault('2')
+    .describe('How many jobs a process runs at once. With 0, `serve` leaves all jobs to `worker` processes.'),
   maxUploadSize: size().prefault('2GB').describe('The largest file that can be uploaded.'),
   cacheSize: size().prefault('5GB').describe('The disk space for local copies of stored tables.'),
   maxBodySize: size().prefault('16MB').describe('The largest JSON request.'),
@@ -74,8 +85,8 @@ export const settingsSchema = z.object({
     .describe('How many fields a GraphQL operation may ask for, counting a page by its size and another list as 10.'),
 });
 
-export type Settings = z.output<typeof settingsSchema>;
-export type SettingName = keyof Settings;
+export type Settings = z.output<typeof settingsSchema> & { limits: Limits };
+export type SettingName = keyof typeof settingsSchema.shape;
 
 const words = (name: string, separator: string) => name.replace(/[A-Z]/g, `${separator}$&`);
 export const variableName = (name: string): string => `ROWSMITH_${words(name, '_').toUpperCase()}`;
@@ -88,7 +99,7 @@ export function readSettings(
   const names = settingsSchema.keyof().options;
   const given = Object.fromEntries(names.map((name) => [name, flags[name] || env[variableName(name)] || undefined]));
   const { data, error } = settingsSchema.safeParse(given);
-  if (data) return data;
+  if (data) return { ...data, limits: limitsFrom(env) };
 
   // The value stays out of the message, since it may be a secret.
   const { path, message } = error.issues[0]!;

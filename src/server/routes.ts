@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { GraphQLSchema } from 'graphql';
 import type { Context } from '../services/context.ts';
+import { download } from './download.ts';
 import { graphqlOverHttp } from './graphql-http.ts';
 import { health, readiness } from './health.ts';
 import { graphiql, staticFiles } from './pages.ts';
@@ -33,6 +34,7 @@ const wantsPage = (exchange: Exchange) => reads(exchange) && /text\/html/.test(e
 export const createRoutes = (schema: GraphQLSchema, stopping: AbortSignal): Route[] => [
   { matches: (exchange) => isGraphQL(exchange) && wantsPage(exchange), handle: graphiql },
   { matches: isGraphQL, handle: graphqlOverHttp(schema, stopping) },
+  { matches: get(/^\/download$/), handle: download },
   { matches: get(/^\/healthz$/), handle: health },
   { matches: get(/^\/readyz$/), handle: readiness },
   { matches: reads, handle: staticFiles() },

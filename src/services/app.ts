@@ -1,11 +1,14 @@
-import { mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import type { MikroORM } from '@mikro-orm/postgresql';
 import { RowsmithError } from '../domain/errors.ts';
 import { DuckDb } from '../runtime/duckdb.ts';
 import type { Log } from '../runtime/log.ts';
+import { makeProcessFolder } from '../runtime/process-folder.ts';
 import type { Settings } from '../runtime/settings.ts';
 import { Events } from '../store/events.ts';
+import { Files } from '../store/files.ts';
 import { openOrm } from '../store/orm.ts';
+import { Queue } from '../store/queue.ts';
 import { storedSecret } from '../store/secret.ts';
 import { Tokens } from './tokens.ts';
 
@@ -18,6 +21,10 @@ export interface App extends AsyncDisposable {
   tokens: Tokens;
   /** For work that a user waits on, so that a preview never queues behind a job. */
   duckdb: DuckDb;
+  /** For work on whole tables: uploads, jobs, profiles and downloads. */
+  bulk: DuckDb;
+  files: Files;
+  queue: Queue;
 }
 
 /** Opens each part in turn. They close in the reverse order, also when a later one fails to open. */
@@ -26,19 +33,35 @@ export async function openApp(settings: Settings, databaseUrl: string, log: Log)
   const orm = opening.adopt(await openOrm(databaseUrl, log), (opened) => opened.close());
   const events = opening.use(await Events.open(databaseUrl, log));
   const tokens = new Tokens(settings.secret ?? (await storedSecret(orm.em, 'tokens')));
-  await makeTempDir(settings);
-  const duckdb = opening.use(await DuckDb.open(settings));
+  const { path: tempDir } = opening.use(await makeFolder(settings));
+  const { memoryLimit } = settings;
+  const duckdb = opening.use(await DuckDb.open({ memoryLimit, tempDir }));
+  const bulk = opening.use(await DuckDb.open({ memoryLimit, tempDir, statements: 2 }));
+  const files = new Files(tempDir, settings.cacheSize);
+  const queue = opening.use(await Queue.open(databaseUrl, log));
 
   const opened = opening.move();
-  return { settings, log, orm, events, tokens, duckdb, [Symbol.asyncDispose]: () => opened.disposeAsync() };
+  return {
+    settings,
+    log,
+    orm,
+    events,
+    tokens,
+    duckdb,
+    bulk,
+    files,
+    queue,
+    [Symbol.asyncDispose]: () => opened.disposeAsync(),
+  };
 }
 
-async function makeTempDir({ tempDir }: Settings): Promise<void> {
-  if (tempDir === undefined) return;
-  await mkdir(tempDir, { recursive: true }).catch((cause: NodeJS.ErrnoException) => {
+function makeFolder({ tempDir, dataDir }: Settings): ReturnType<typeof makeProcessFolder> {
+  // The system's temporary folder is often held in memory, which would defeat both spilling and caching.
+  const parent = resolve(tempDir ?? join(dataDir, 'tmp'));
+  return makeProcessFolder(parent).catch((cause: NodeJS.ErrnoException) => {
     throw new RowsmithError('INVALID_SETTING', {
-      problem: `ROWSMITH_TEMP_DIR names ${tempDir}, which cannot be made a folder (${cause.code}).`,
-      fix: 'Choose a folder that this user may write to.',
+      problem: `The temporary folder ${parent} cannot be written to (${cause.code}).`,
+      fix: 'Set ROWSMITH_TEMP_DIR to a folder that this user may write to.',
       cause,
     });
   });

@@ -28,3 +28,9 @@ export async function getById<Entity extends { id: string }>(
   if (!found) throw notFound(Utils.className(entity).toLowerCase(), id);
   return found;
 }
+
+export const findAllById = <Entity extends { id: string }>(
+  { em }: Context,
+  entity: EntityName<Entity>,
+  ids: string[],
+): Promise<Entity[]> => em.find(entity, { id: ids } as FilterQuery<Entity>, { refresh: true });

@@ -76,3 +76,6 @@ function checkCursor(cursor: string, keys: EntityProperty[]): void {
     });
   }
 }
+
+/** The condition that a reference is `id`. Text that is no id matches nothing. */
+export const idFilter = (id: string): string[] => (isId(id) ? [id] : []);

@@ -6,7 +6,7 @@ import { connect } from './connect.ts';
 import { Subscription } from './subscription.ts';
 
 /** What an event's id is the id of. */
-export type Topic = 'user' | 'job' | 'report';
+export type Topic = 'user' | 'dataset' | 'job' | 'report';
 
 const CHANNEL = 'rowsmith';
 const RECONNECT_MS = 500;

@@ -1,31 +1,12 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempDisposable } from 'node:fs/promises';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../support/database.ts';
+import { scratch, start } from '../support/processes.ts';
 import { clientOf } from '../support/server.ts';
 
-function serve(args, env = {}) {
-  const child = spawn(process.execPath, ['src/cli/main.ts', 'serve', ...args], {
-    env: { PATH: process.env.PATH, ...env },
-  });
-  const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (output[name] += chunk));
-  const ended = once(child, 'close').then(([code]) => ({ code, ...output }));
-  const stop = (signal = 'SIGTERM') => (child.kill(signal), ended);
-  onTestFinished(async () => void (await stop()));
-  const url = () => vi.waitUntil(() => /listening on (\S+)\n/.exec(output.stdout)?.[1], 50_000);
-  return { output, ended, stop, url };
-}
-
-async function scratch() {
-  const folder = await mkdtempDisposable(join(tmpdir(), 'rowsmith-test-'));
-  onTestFinished(() => folder.remove());
-  return folder.path;
-}
+const serve = (args, env) => start(['serve', ...args], env);
 
 test('it starts a private cluster, prints a set-up link, stops cleanly, and keeps its users and their tokens', async () => {
   const args = ['--port', '0', '--data-dir', join(await scratch(), 'data')];

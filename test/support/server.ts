@@ -2,8 +2,8 @@ import { mkdtempDisposable } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createClient } from 'graphql-ws';
-import { vi } from 'vitest';
 import { WebSocket } from 'ws';
+import { startWorker } from '../../src/jobs/worker.ts';
 import { schema as realSchema } from '../../src/resolvers/schema.ts';
 import { createLog } from '../../src/runtime/log.ts';
 import { readSettings } from '../../src/runtime/settings.ts';
@@ -12,9 +12,6 @@ import { openApp } from '../../src/services/app.ts';
 import { createContext } from '../../src/services/context.ts';
 import { prepareSetUp } from '../../src/services/set-up.ts';
 import { createDatabase } from './database.ts';
-
-// Vite would give src/ graphql's ES build while the libraries get its CommonJS one, and the two refuse each other.
-vi.mock('graphql', () => import('graphql/index.js'));
 
 export const ADMIN_PASSWORD = 'correct horse';
 
@@ -41,6 +38,7 @@ export function clientOf(url, token?) {
     post(JSON.stringify({ query, variables }), { 'content-type': 'application/json' });
 
   return {
+    url,
     token,
     headers,
     post,
@@ -107,6 +105,7 @@ export async function startTestServer({ env = {}, schema = realSchema, quiet = f
   const app = stack.use(await openApp(settings, databaseUrl, createLog(settings.logLevel, { write })));
   const setUpToken = await prepareSetUp(createContext(app));
   const { url } = stack.use(await startServer(app, schema));
+  stack.use(await startWorker(app));
   const admin = settings.adminPassword && (await signIn(url, 'admin', settings.adminPassword));
 
   const running = stack.move();

@@ -4,7 +4,7 @@ import { uniqueNamer } from '../names.ts';
 import type { Place } from '../recipe/invalid-recipe.ts';
 import type { Skipped } from '../report.ts';
 import { sql, type Sql } from '../sql.ts';
-import { FAULT, type TableShape } from '../table.ts';
+import { IS_UNREADABLE, type TableShape } from '../table.ts';
 import { grouped } from '../wording.ts';
 import { PlanColumns, type PlanColumn } from './plan-columns.ts';
 import type { Judgement, Step } from './plan.ts';
@@ -31,7 +31,7 @@ export class Compilation {
 
   constructor({ columns, hasFaults }: TableShape) {
     this.columns = new PlanColumns(columns);
-    this.unreadable = hasFaults ? this.stack.compute(sql`coalesce(${FAULT} <> 'short-row', false)`) : undefined;
+    this.unreadable = hasFaults ? this.stack.compute(IS_UNREADABLE) : undefined;
   }
 
   /** The report's name for a rule or check on a column. One that covers every column adds the column to its own. */

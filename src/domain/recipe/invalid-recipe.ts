@@ -25,7 +25,8 @@ const EXPECTED: Record<string, string> = {
   record: 'a set of keys and values',
 };
 
-function describeIssue(issue: z.core.$ZodIssue): string {
+/** Ends a sentence that starts with the name of what is wrong. */
+export function describeIssue(issue: z.core.$ZodIssue): string {
   const given =
     typeof issue.input === 'string' ? `, not ${quoted(issue.input)}` : issue.input === null ? ', not null' : '';
   switch (issue.code) {

@@ -1,7 +1,25 @@
+import { Dataset } from './dataset.ts';
 import { Definition } from './definition.ts';
+import { Job } from './job.ts';
 import { Member, StoredRecipe } from './recipe.ts';
+import { QualityAlert, Report } from './report.ts';
 import { Secret } from './secret.ts';
+import { FileChunk, StoredFile } from './stored-file.ts';
 import { User } from './user.ts';
+import { Version } from './version.ts';
 
 /** After a change to any of these, `node scripts/write-migration.ts NAME` writes the migration. */
-export const entities = [Definition, Member, Secret, StoredRecipe, User];
+export const entities = [
+  Definition,
+  Member,
+  Secret,
+  StoredRecipe,
+  User,
+  Dataset,
+  Version,
+  Job,
+  Report,
+  QualityAlert,
+  StoredFile,
+  FileChunk,
+];

@@ -1,0 +1,70 @@
+import { RowsmithError } from '../domain/errors.ts';
+import type { ResultLayout } from '../domain/plan/result-layout.ts';
+import { list, sql, type Sql } from '../domain/sql.ts';
+import { cell, ROW } from '../domain/table.ts';
+import { jsonRecord } from '../formats/json/writer.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+import { columnsOfKind, fails, withFlags, type JudgedRows, type ValueColumn } from './result-rows.ts';
+import { isSelected, shownAs, type Selection } from './selections.ts';
+import { aggregate } from './tally.ts';
+
+// One row of the largest size fits, as its values and again as its record.
+const MOST_BYTES = 32 * 2 ** 20;
+
+export interface PageRow {
+  row: number;
+  values: (string | null)[];
+  /** The row as a JSON file would hold it. */
+  record: string;
+  /** The results that it fails, each with the places of the values at fault. */
+  failures: { name: string; columns: number[] }[];
+}
+
+export const pageColumns = (layout: ResultLayout, selection: Selection): ValueColumn[] =>
+  columnsOfKind(layout, shownAs(layout, selection));
+
+/** Refuses rows that are too large to send in one answer. `table` has a field for each of `width` columns. */
+export async function refuseHugePage(session: DuckDbSession, table: Sql, width: number): Promise<void> {
+  const sizes = Array.from({ length: width }, (_, index) => sql`sum(strlen(${cell(index)}) + 4)`);
+  const [rowCount, ...bytes] = await aggregate<number | null>(session, table, [sql`count(*)`, ...sizes]);
+  const total = bytes.reduce<number>((sum, size) => sum + (size ?? 0), 0);
+  if (rowCount !== 1 && total > MOST_BYTES)
+    throw new RowsmithError('LIMIT_EXCEEDED', {
+      problem: 'These rows hold more than 32 MB.',
+      fix: 'Ask for fewer at a time, or download them.',
+      field: ['limit'],
+    });
+}
+
+export async function selectPage(
+  session: DuckDbSession,
+  judged: JudgedRows,
+  selection: Selection,
+  offset: number,
+  limit: number,
+): Promise<PageRow[]> {
+  const { layout } = judged;
+  const selected = sql`FROM ${withFlags(judged)} WHERE ${isSelected(layout, selection)}`;
+  // The flags alone find the page, so that values are decoded only for the row groups that it lies in.
+  const [first = 0, last = 0] = await aggregate<number>(
+    session,
+    sql`(SELECT ${ROW} ${selected} ORDER BY ${ROW} LIMIT ${limit} OFFSET ${offset})`,
+    [sql`min(${ROW})`, sql`max(${ROW})`],
+  );
+
+  const columns = pageColumns(layout, selection);
+  await session.run(sql`CREATE OR REPLACE TEMP TABLE page AS
+    SELECT ${ROW}, [${list(layout.failures.map(fails))}] AS failed, ${list(columns.map(({ value }, index) => sql`${value} AS ${cell(index)}`))}
+    ${selected} AND ${ROW} BETWEEN ${first} AND ${last}`);
+  await refuseHugePage(session, sql`page`, columns.length);
+  const rows = await session.rows<Omit<PageRow, 'failures'> & { failed: boolean[] }>(sql`
+    SELECT ${ROW} AS "row", failed, [${list(columns.map((_, index) => cell(index)))}] AS "values", ${jsonRecord(columns.map(({ column }) => column))} AS record
+    FROM page ORDER BY ${ROW}`);
+
+  const isAsRead = shownAs(layout, selection) === 'REJECTED';
+  const failures = layout.failures.map(({ name, readColumns, cleanColumns }) => ({
+    name,
+    columns: isAsRead ? readColumns : cleanColumns,
+  }));
+  return rows.map(({ failed, ...row }) => ({ ...row, failures: failures.filter((_, place) => failed[place]) }));
+}

@@ -1,0 +1,36 @@
+import type { LaidOutFailure, ResultLayout } from '../domain/plan/result-layout.ts';
+import type { Sql } from '../domain/sql.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+import { fails, isOfKind, withFlags, type JudgedRows, type RowKind } from './result-rows.ts';
+import { countFlags } from './tally.ts';
+
+/** The clean rows, the rejected rows, or the rows that fail one result, given by its place in the layout. */
+export type Selection = RowKind | number;
+
+/** How many rows of one part each selection has, which lets a page skip whole parts. */
+export interface SelectionCounts {
+  CLEAN: number;
+  REJECTED: number;
+  failing: number[];
+}
+
+export const countOf = (counts: SelectionCounts, selection: Selection): number =>
+  typeof selection === 'number' ? (counts.failing[selection] ?? 0) : counts[selection];
+
+const failureAt = (layout: ResultLayout, place: number) => layout.failures[place] as LaidOutFailure;
+
+export const isSelected = (layout: ResultLayout, selection: Selection): Sql =>
+  typeof selection === 'number' ? fails(failureAt(layout, selection)) : isOfKind(layout, selection);
+
+/** The rows that fail a result are shown as rejected rows are if it rejects them, and else as clean rows are. */
+export function shownAs(layout: ResultLayout, selection: Selection): RowKind {
+  if (typeof selection !== 'number') return selection;
+  return failureAt(layout, selection).rejects ? 'REJECTED' : 'CLEAN';
+}
+
+export async function countSelections(session: DuckDbSession, rows: JudgedRows): Promise<SelectionCounts> {
+  const [clean, rejected] = [isOfKind(rows.layout, 'CLEAN'), isOfKind(rows.layout, 'REJECTED')];
+  const failing = rows.layout.failures.map(fails);
+  const count = await countFlags(session, withFlags(rows), [clean, rejected, ...failing]);
+  return { CLEAN: count(clean), REJECTED: count(rejected), failing: failing.map(count) };
+}

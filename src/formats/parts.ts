@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import { rm, stat } from 'node:fs/promises';
+import { join as joinPath } from 'node:path';
+import { list, sql, type Sql } from '../domain/sql.ts';
+import { cell, RAW, ROW, type Table, type TableShape } from '../domain/table.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+
+// A stored table is a row of Parquet files, each small enough to fetch, to hold in memory and to do again after a crash.
+const MOST_ROWS = 500_000;
+const MOST_BYTES = 32 * 2 ** 20;
+// Text of this size seldom compresses to more than MOST_BYTES.
+const TEXT_BYTES = 60 * 2 ** 20;
+// A page of rows decodes one group, so groups are small.
+const GROUP_ROWS = 32_768;
+
+export interface PartFile {
+  path: string;
+  rowCount: number;
+}
+
+/** Writes a query's rows, in order, to a new file in the session's folder. */
+export async function writePart(
+  session: DuckDbSession,
+  query: Sql,
+  onProgress?: (done: number) => void,
+): Promise<PartFile> {
+  const path = joinPath(session.folder, `${randomUUID()}.parquet`);
+  const options = sql`FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, PARQUET_VERSION v2, ROW_GROUP_SIZE ${GROUP_ROWS}`;
+  return { path, rowCount: await session.run(sql`COPY (${query}) TO ${path} (${options})`, onProgress) };
+}
+
+export const readParts = (paths: string[]): Sql => sql`read_parquet([${list(paths)}], hive_partitioning = false)`;
+
+export const partsTable = (shape: TableShape, paths: string[]): Table => ({
+  ...shape,
+  relation: readParts(paths),
+  numbered: true,
+});
+
+/** Scans an unnumbered table once, numbers its rows, and cuts them into parts. A table with no rows is one empty part. */
+export async function splitIntoParts(session: DuckDbSession, table: Table): Promise<PartFile[]> {
+  const rowCount = await session.run(sql`CREATE OR REPLACE TEMP TABLE whole AS FROM ${table.relation}`);
+  const fields = [...table.columns.map((_, index) => cell(index)), ...(table.hasFaults ? [RAW] : [])];
+  const { sizes } = await session.one<{ sizes: (number | null)[] }>(
+    sql`SELECT [${list(fields.map((field) => sql`sum(strlen(${field}))`))}] AS sizes FROM whole`,
+  );
+  const textBytes = sizes.reduce<number>((sum, size) => sum + (size ?? 0), 0);
+  const rowsEach = Math.min(MOST_ROWS, Math.max(1, Math.ceil(rowCount / Math.max(textBytes / TEXT_BYTES, 1))));
+
+  async function write(start: number, end: number): Promise<PartFile[]> {
+    const part = await writePart(
+      session,
+      sql`SELECT rowid + 1 AS ${ROW}, * FROM whole WHERE rowid >= ${start} AND rowid < ${end}`,
+    );
+    if (part.rowCount <= 1 || (await stat(part.path)).size <= MOST_BYTES) return [part];
+    await rm(part.path);
+    const middle = start + Math.floor(part.rowCount / 2);
+    return [...(await write(start, middle)), ...(await write(middle, end))];
+  }
+
+  const parts: PartFile[] = [];
+  for (let start = 0; start === 0 || start < rowCount; start += rowsEach)
+    parts.push(...(await write(start, start + rowsEach)));
+  await session.run(sql`DROP TABLE whole`);
+  return parts;
+}

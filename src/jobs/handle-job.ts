@@ -1,0 +1,43 @@
+import { RowsmithError } from '../domain/errors.ts';
+import type { App } from '../services/app.ts';
+import { createContext, type Context } from '../services/context.ts';
+import { JobAttempt, Superseded } from '../services/job-attempt.ts';
+import { runJob } from '../services/run-job.ts';
+import type { Delivery } from '../store/queue.ts';
+
+/** Safe to run twice. It throws only when the queue should try again. */
+export async function handleJob(app: App, delivery: Delivery, stopping: AbortSignal): Promise<void> {
+  let log = app.log.child({ jobId: delivery.jobId, attempt: delivery.attempt + 1 });
+  try {
+    const attempt = await JobAttempt.begin(createContext(app), delivery);
+    if (!attempt) return;
+    const { traceId } = attempt.job;
+    log = log.child({ traceId });
+    const context = createContext(app, { traceId, signal: AbortSignal.any([delivery.signal, stopping]) });
+    await runToAnEnd({ ...context, log }, attempt, stopping);
+  } catch (error) {
+    if (error instanceof Superseded || delivery.signal.aborted)
+      return log.info('Job dropped: it was cancelled, deleted or taken over');
+    log.error({ err: error }, 'Job attempt failed');
+    // The queue stores what is thrown, and a database's message may quote a cell.
+    throw new Error('The attempt failed; see the log.');
+  }
+}
+
+async function runToAnEnd(context: Context, attempt: JobAttempt, stopping: AbortSignal): Promise<void> {
+  const { log } = context;
+  const start = performance.now();
+  log.info('Job started');
+  try {
+    await runJob(context, attempt);
+    log.info({ durationMs: Math.round(performance.now() - start) }, 'Job completed');
+  } catch (error) {
+    if (stopping.aborted) {
+      await attempt.handBack();
+      log.info('Job handed back');
+    } else if (error instanceof RowsmithError) {
+      await attempt.fail(error);
+      log.warn({ code: error.code }, 'Job failed');
+    } else throw error;
+  }
+}

@@ -1,0 +1,77 @@
+import { builder } from '../schema/builder.ts';
+import { DatasetConnection, ReadOptionsInput } from '../schema/dataset.ts';
+import { DatasetType, VersionType } from '../schema/refs.ts';
+import { deleteDataset, listDatasets } from '../services/datasets.ts';
+import { findById } from '../services/find.ts';
+import { given } from '../services/input.ts';
+import { ingestRecords, rereadVersion, uploadDataset } from '../services/send-data.ts';
+import { Dataset } from '../store/entities/dataset.ts';
+import { Version } from '../store/entities/version.ts';
+
+builder.queryFields((t) => ({
+  dataset: t.field({
+    type: DatasetType,
+    nullable: true,
+    description: 'One dataset, or null if there is none with this id.',
+    args: { id: t.arg.id({ required: true, description: 'The dataset.' }) },
+    resolve: (_root, { id }, context) => findById(context, Dataset, id),
+  }),
+  datasets: t.connection(
+    {
+      type: DatasetType,
+      description: 'The datasets, the one with the newest version first.',
+      args: { search: t.arg.string({ description: 'Only those whose name holds this text, in any case.' }) },
+      resolve: (_root, request, context) => listDatasets(context, request),
+    },
+    DatasetConnection,
+  ),
+  version: t.field({
+    type: VersionType,
+    nullable: true,
+    description: 'One version, or null if there is none with this id.',
+    args: { id: t.arg.id({ required: true, description: 'The version.' }) },
+    resolve: (_root, { id }, context) => findById(context, Version, id),
+  }),
+}));
+
+builder.mutationFields((t) => ({
+  uploadDataset: t.field({
+    type: DatasetType,
+    description:
+      'Stores a file as a new dataset, or as the next version of the one with that name. It answers once the rows are stored.',
+    args: {
+      file: t.arg({ type: 'Upload', required: true, description: 'The file.' }),
+      name: t.arg.string({ description: 'The dataset’s name. By default, the file’s without its extension.' }),
+      read: t.arg({ type: ReadOptionsInput, description: 'How to read it.' }),
+    },
+    resolve: async (_root, { file, name, read }, context) =>
+      uploadDataset(context, await file, name ?? undefined, given(read ?? {})),
+  }),
+  ingestRecords: t.field({
+    type: DatasetType,
+    description: 'Stores JSON records as a new dataset, or as the next version of the one with that name.',
+    args: {
+      name: t.arg.string({ required: true, description: 'The dataset’s name.' }),
+      records: t.arg({
+        type: 'JSON',
+        required: true,
+        description: 'A list of flat objects. Every key of every record is a column.',
+      }),
+    },
+    resolve: (_root, { name, records }, context) => ingestRecords(context, name, records),
+  }),
+  rereadVersion: t.field({
+    type: DatasetType,
+    description: 'Reads a version’s file again with other options, which adds a version.',
+    args: {
+      id: t.arg.id({ required: true, description: 'The version.' }),
+      read: t.arg({ type: ReadOptionsInput, required: true, description: 'How to read it this time.' }),
+    },
+    resolve: (_root, { id, read }, context) => rereadVersion(context, id, given(read)),
+  }),
+  deleteDataset: t.id({
+    description: 'Deletes a dataset with its versions, jobs and reports, and returns the id.',
+    args: { id: t.arg.id({ required: true, description: 'The dataset.' }) },
+    resolve: (_root, { id }, context) => deleteDataset(context, id),
+  }),
+}));

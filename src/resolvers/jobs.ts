@@ -1,0 +1,84 @@
+import { builder } from '../schema/builder.ts';
+import { JobInputType } from '../schema/job-input.ts';
+import { JobConnection, JobStatusEnum } from '../schema/job.ts';
+import { PreviewType } from '../schema/preview.ts';
+import { JobType } from '../schema/refs.ts';
+import '../schema/subscription.ts';
+import { findById } from '../services/find.ts';
+import { given } from '../services/input.ts';
+import { cancelJob, listJobs, retryJob, submitJob } from '../services/jobs.ts';
+import { MAX_PAGE_SIZE } from '../services/page.ts';
+import { preview } from '../services/preview.ts';
+import { watchJob, watchJobs } from '../services/watch-jobs.ts';
+import { Job } from '../store/entities/job.ts';
+
+const jobId = builder.args((t) => ({ id: t.id({ required: true, description: 'The job.' }) }));
+const jobInput = builder.args((t) => ({
+  input: t.field({ type: JobInputType, required: true, description: 'What to run, and on what.' }),
+}));
+
+builder.queryFields((t) => ({
+  job: t.field({
+    type: JobType,
+    nullable: true,
+    description: 'One job, or null if there is none with this id.',
+    args: jobId,
+    resolve: (_root, { id }, context) => findById(context, Job, id),
+  }),
+  jobs: t.connection(
+    {
+      type: JobType,
+      description: 'The jobs, the latest first.',
+      args: {
+        datasetId: t.arg.id({ description: 'Only those on this dataset.' }),
+        status: t.arg({ type: [JobStatusEnum], description: 'Only those with one of these statuses.' }),
+      },
+      resolve: (_root, { datasetId, status, ...page }, context) =>
+        listJobs(context, given({ datasetId, status }), page),
+    },
+    JobConnection,
+  ),
+  preview: t.field({
+    type: PreviewType,
+    description: 'Runs rules and checks on the first rows, and stores nothing.',
+    args: { ...jobInput, limit: t.arg.int({ defaultValue: 20, description: `How many rows: 1 to ${MAX_PAGE_SIZE}.` }) },
+    resolve: (_root, { input, limit }, context) => preview(context, input, limit ?? 20),
+  }),
+}));
+
+builder.mutationFields((t) => ({
+  submitJob: t.field({
+    type: JobType,
+    description: 'Queues a job and answers at once. A recipe that does not fit the version’s columns is refused here.',
+    args: jobInput,
+    resolve: (_root, { input }, context) => submitJob(context, input),
+  }),
+  cancelJob: t.field({
+    type: JobType,
+    description: 'Stops a queued or running job. A finished job stays as it is.',
+    args: jobId,
+    resolve: (_root, { id }, context) => cancelJob(context, id),
+  }),
+  retryJob: t.field({
+    type: JobType,
+    description: 'Queues a FAILED or CANCELLED job again. It keeps its frozen recipe, and the parts that it had done.',
+    args: jobId,
+    resolve: (_root, { id }, context) => retryJob(context, id),
+  }),
+}));
+
+builder.subscriptionFields((t) => ({
+  jobProgress: t.field({
+    type: JobType,
+    description: 'One job: as it is now, then on each change. It completes when the job ends.',
+    args: jobId,
+    subscribe: (_root, { id }, context) => watchJob(context, id),
+    resolve: (job) => job,
+  }),
+  jobChanges: t.field({
+    type: JobType,
+    description: 'Each job that is queued or running now, then any job that changes.',
+    subscribe: (_root, _args, context) => watchJobs(context),
+    resolve: (job) => job,
+  }),
+}));

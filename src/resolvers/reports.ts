@@ -1,0 +1,42 @@
+import { builder } from '../schema/builder.ts';
+import { ReportType } from '../schema/refs.ts';
+import { QualityAlertType, ReportConnection, ReportStatusEnum } from '../schema/report.ts';
+import '../schema/subscription.ts';
+import { findById } from '../services/find.ts';
+import { given } from '../services/input.ts';
+import { watchQualityAlerts } from '../services/quality-alerts.ts';
+import { listReports } from '../services/reports.ts';
+import { Report } from '../store/entities/report.ts';
+
+builder.queryFields((t) => ({
+  report: t.field({
+    type: ReportType,
+    nullable: true,
+    description: 'One report, or null if there is none with this id.',
+    args: { id: t.arg.id({ required: true, description: 'The report.' }) },
+    resolve: (_root, { id }, context) => findById(context, Report, id),
+  }),
+  reports: t.connection(
+    {
+      type: ReportType,
+      description: 'The reports, the latest first.',
+      args: {
+        datasetId: t.arg.id({ description: 'Only those about this dataset.' }),
+        status: t.arg({ type: [ReportStatusEnum], description: 'Only those with one of these statuses.' }),
+      },
+      resolve: (_root, { datasetId, status, ...page }, context) =>
+        listReports(context, given({ datasetId, status }), page),
+    },
+    ReportConnection,
+  ),
+}));
+
+builder.subscriptionField('qualityAlerts', (t) =>
+  t.field({
+    type: QualityAlertType,
+    description: 'Each report that is not PASS, once and in order.',
+    args: { after: t.arg.id({ description: 'First send the alerts that came after this one. `0` sends all.' }) },
+    subscribe: (_root, { after }, context) => watchQualityAlerts(context, after ?? undefined),
+    resolve: (alert) => alert,
+  }),
+);

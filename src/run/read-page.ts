@@ -1,0 +1,34 @@
+import { pageColumns, selectPage, type PageRow } from '../engine/page.ts';
+import type { Selection } from '../engine/selections.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+import { partsFrom, totalOf, type StoredRows } from './stored-rows.ts';
+
+export interface RowPage {
+  totalCount: number;
+  columns: string[];
+  rows: PageRow[];
+}
+
+export interface RowRange {
+  offset: number;
+  limit: number;
+}
+
+/** Fetches only the parts that the page lies in. */
+export async function readPage(
+  session: DuckDbSession,
+  stored: StoredRows,
+  selection: Selection,
+  { offset, limit }: RowRange,
+): Promise<RowPage> {
+  const rows: PageRow[] = [];
+  for await (const part of partsFrom(stored, selection, offset)) {
+    rows.push(...(await selectPage(session, part.rows, selection, part.skip, limit - rows.length)));
+    if (rows.length === limit) break;
+  }
+  return {
+    totalCount: totalOf(stored, selection),
+    columns: pageColumns(stored.layout, selection).map(({ column }) => column.name),
+    rows,
+  };
+}

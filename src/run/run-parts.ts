@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import type { Provenance } from '../domain/build-report.ts';
+import { compilePlan } from '../domain/plan/compile.ts';
+import type { ResultLayout } from '../domain/plan/result-layout.ts';
+import type { Recipe } from '../domain/recipe/recipe.ts';
+import type { Report } from '../domain/report.ts';
+import { sql } from '../domain/sql.ts';
+import type { TableShape } from '../domain/table.ts';
+import { judge } from '../engine/judge.ts';
+import { countSelections, type SelectionCounts } from '../engine/selections.ts';
+import { partsTable, readParts, writePart } from '../formats/parts.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+import type { Progress } from './run-table.ts';
+
+/** Keeps applied parts, so that a run which was cut short goes on where it stopped. */
+export interface Checkpoints {
+  /** Forgets the parts that another plan made, as one from an earlier release would be. */
+  begin(planDigest: string): Promise<void>;
+  /** A local copy of the applied part at `place`, if there is one. */
+  find(place: number): Promise<string | undefined>;
+  save(place: number, path: string): Promise<void>;
+}
+
+export interface PartsRun extends Provenance {
+  recipe: Recipe;
+  shape: TableShape;
+  /** Each gives a local copy, which the run removes. */
+  parts: (() => Promise<string>)[];
+  checkpoints: Checkpoints;
+  onProgress(progress: Progress): void;
+}
+
+export interface PartsOutcome {
+  report: Report;
+  layout: ResultLayout;
+  /** One for each part. */
+  counts: SelectionCounts[];
+  /** The file of the rows that fail a cross-row check, if any does. */
+  crossFailures: string | undefined;
+}
+
+/** Applies a recipe to each part in turn, and then judges all of them together. */
+export async function runParts(session: DuckDbSession, run: PartsRun): Promise<PartsOutcome> {
+  const { shape, parts, checkpoints } = run;
+  const plan = compilePlan(run.recipe, shape);
+  await checkpoints.begin(
+    createHash('sha256')
+      .update(String(plan.apply(partsTable(shape, []))))
+      .digest('hex'),
+  );
+
+  const applied: string[] = [];
+  for (const [place, fetchPart] of parts.entries()) {
+    const onProgress = (done: number) => run.onProgress({ phase: 'apply', fraction: (place + done) / parts.length });
+    let path = await checkpoints.find(place);
+    if (path === undefined) {
+      const source = await fetchPart();
+      ({ path } = await writePart(session, plan.apply(partsTable(shape, [source])), onProgress));
+      await rm(source);
+      await checkpoints.save(place, path);
+    }
+    applied.push(path);
+    onProgress(1);
+  }
+
+  const { report, rows } = await judge(session, plan, readParts(applied), run, (fraction) =>
+    run.onProgress({ phase: 'judge', fraction }),
+  );
+  const counts: SelectionCounts[] = [];
+  for (const path of applied) counts.push(await countSelections(session, { ...rows, applied: readParts([path]) }));
+  const crossFailures = rows.crossFailures && (await writePart(session, sql`FROM ${rows.crossFailures} ORDER BY ALL`));
+  return { report, layout: rows.layout, counts, crossFailures: crossFailures?.path };
+}

@@ -1,0 +1,61 @@
+import { rm } from 'node:fs/promises';
+import type { ResultLayout } from '../domain/plan/result-layout.ts';
+import { sql } from '../domain/sql.ts';
+import { cellName, ROW, type Table, type TableShape } from '../domain/table.ts';
+import { resultRows, type JudgedRows, type RowKind } from '../engine/result-rows.ts';
+import { countOf, type Selection, type SelectionCounts } from '../engine/selections.ts';
+import { readParts } from '../formats/parts.ts';
+
+/** Gives a local copy of a stored file. */
+export type Fetch = () => Promise<string>;
+
+/** Judged rows that lie in parts. */
+export interface StoredRows {
+  layout: ResultLayout;
+  parts: { counts: SelectionCounts; fetch: Fetch }[];
+  crossFailures: Fetch | undefined;
+}
+
+/** A version, as rows that are all clean. */
+export function unjudgedRows({ columns }: TableShape, parts: { rowCount: number; fetch: Fetch }[]): StoredRows {
+  const laidOut = columns.map((column, index) => ({ ...column, field: cellName(index) }));
+  return {
+    layout: { read: laidOut, clean: laidOut, failures: [] },
+    parts: parts.map(({ rowCount, fetch }) => ({ counts: { CLEAN: rowCount, REJECTED: 0, failing: [] }, fetch })),
+    crossFailures: undefined,
+  };
+}
+
+export const totalOf = ({ parts }: StoredRows, selection: Selection): number =>
+  parts.reduce((total, { counts }) => total + countOf(counts, selection), 0);
+
+/**
+ * Yields the parts that hold the selection's rows from `offset` on, each with how many of those it must skip.
+ * A part is on disk only until the next is asked for.
+ */
+export async function* partsFrom(
+  stored: StoredRows,
+  selection: Selection,
+  offset: number,
+): AsyncGenerator<{ rows: JudgedRows; skip: number }> {
+  const crossFile = await stored.crossFailures?.();
+  let [skip, lastRow] = [offset, 0];
+  for (const { counts, fetch } of stored.parts) {
+    const firstRow = lastRow + 1;
+    lastRow += counts.CLEAN + counts.REJECTED;
+    if (skip < countOf(counts, selection)) {
+      const path = await fetch();
+      const crossFailures =
+        crossFile === undefined
+          ? undefined
+          : sql`(FROM ${readParts([crossFile])} WHERE ${ROW} BETWEEN ${firstRow} AND ${lastRow})`;
+      yield { rows: { layout: stored.layout, applied: readParts([path]), crossFailures }, skip };
+      await rm(path);
+    }
+    skip = Math.max(0, skip - countOf(counts, selection));
+  }
+}
+
+export async function* tablesOf(stored: StoredRows, kind: RowKind): AsyncGenerator<Table> {
+  for await (const { rows } of partsFrom(stored, kind, 0)) yield resultRows(rows, kind);
+}

@@ -1,0 +1,33 @@
+import { INFERRED_TYPES, type ColumnProfile, type ValueCount } from '../domain/report.ts';
+import { builder } from './builder.ts';
+
+const ColumnTypeEnum = builder.enumType('ColumnType', {
+  description: 'What a column’s values look like. Digits with a leading zero are STRING.',
+  values: INFERRED_TYPES,
+});
+
+const ValueCountType = builder.objectRef<ValueCount>('ValueCount').implement({
+  description: 'A value, and how often it occurs.',
+  fields: (t) => ({
+    value: t.exposeString('value', { description: 'The value, cut at 1,000 characters.' }),
+    count: t.exposeInt('count', { description: 'How many rows have it.' }),
+  }),
+});
+
+export const ColumnProfileType = builder.objectRef<ColumnProfile>('ColumnProfile').implement({
+  description: 'A column, measured exactly over all rows.',
+  fields: (t) => ({
+    name: t.exposeString('name', { description: 'The column’s name.' }),
+    type: t.expose('type', { type: ColumnTypeEnum, description: 'The type that its values suggest.' }),
+    nullCount: t.exposeInt('nullCount', { description: 'How many rows have no value.' }),
+    nullRatePct: t.exposeFloat('nullRatePct', { description: 'The same as a percentage.' }),
+    distinctCount: t.exposeInt('distinctCount', { description: 'How many different values it has, null aside.' }),
+    uniqueRatePct: t.exposeFloat('uniqueRatePct', {
+      description: 'Different values as a percentage of all values: 100 for a key.',
+    }),
+    min: t.exposeString('min', { nullable: true, description: 'The least value, in the order of its type.' }),
+    max: t.exposeString('max', { nullable: true, description: 'The greatest value, in the order of its type.' }),
+    samples: t.exposeStringList('samples', { description: 'The first five different values.' }),
+    topValues: t.expose('topValues', { type: [ValueCountType], description: 'The five most frequent values.' }),
+  }),
+});

@@ -1,0 +1,109 @@
+import type { Context } from '../services/context.ts';
+import { listVersions, numberedVersions, profileVersion, versionKey } from '../services/datasets.ts';
+import { latestReports } from '../services/reports.ts';
+import { versionRows } from '../services/rows.ts';
+import { Dataset } from '../store/entities/dataset.ts';
+import { batch, batchById, required } from './batch.ts';
+import { builder } from './builder.ts';
+import { ColumnProfileType } from './column-profile.ts';
+import { connectionOf } from './connection.ts';
+import { DatasetType, ReportType, VersionType } from './refs.ts';
+import { ReadSummaryType } from './report-parts.ts';
+import { rangeArgs, RowPageType } from './row-page.ts';
+
+export const loadDataset = batchById(Dataset);
+// By number, so that an upload's answer shows its own version even when another has arrived since.
+const loadNumbered = required('version', batch(numberedVersions));
+const loadLatestVersion = (context: Context, { id, versionCount }: Dataset) =>
+  loadNumbered(context, versionKey(id, versionCount));
+const loadLatestReport = batch(latestReports);
+
+export const DatasetConnection = connectionOf(DatasetType);
+const VersionConnection = connectionOf(VersionType);
+
+export const ReadOptionsInput = builder.inputType('ReadOptions', {
+  description: 'How to read a file. What is left out is found from its content.',
+  fields: (t) => ({
+    delimiter: t.string({ description: 'The character between values, or comma, semicolon, tab or pipe.' }),
+    headerRow: t.int({ description: 'The line that holds the column names, from 1; 0 when there is none.' }),
+  }),
+});
+
+DatasetType.implement({
+  description: 'A named table. Sending data under the same name adds a version.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'The dataset’s id.' }),
+    name: t.exposeString('name', { description: 'A name that no other dataset has.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When its first version arrived.' }),
+    updatedAt: t.expose('updatedAt', { type: 'DateTime', description: 'When its latest version arrived.' }),
+    version: t.field({
+      type: VersionType,
+      description: 'The latest version.',
+      resolve: (dataset, _, context) => loadLatestVersion(context, dataset),
+    }),
+    versions: t.connection(
+      {
+        type: VersionType,
+        description: 'All its versions, the latest first.',
+        resolve: ({ id }, page, context) => listVersions(context, id, page),
+      },
+      VersionConnection,
+    ),
+    rowCount: t.int({
+      description: 'How many rows the latest version has.',
+      resolve: async (dataset, _, context) => (await loadLatestVersion(context, dataset)).rowCount,
+    }),
+    rows: t.field({
+      type: RowPageType,
+      description: 'Rows of the latest version, as read.',
+      args: rangeArgs,
+      resolve: async (dataset, range, context) =>
+        versionRows(context, await loadLatestVersion(context, dataset), range),
+    }),
+    profile: t.field({
+      type: [ColumnProfileType],
+      description: 'The columns of the latest version, as read.',
+      resolve: async (dataset, _, context) => profileVersion(context, await loadLatestVersion(context, dataset)),
+    }),
+    latestReport: t.field({
+      type: ReportType,
+      nullable: true,
+      description: 'The report of the last job submitted that has one.',
+      resolve: ({ id }, _, context) => loadLatestReport(context, id),
+    }),
+  }),
+});
+
+VersionType.implement({
+  description: 'A table as it was sent once. It never changes.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'The version’s id.' }),
+    number: t.exposeInt('number', { description: 'Its place among the dataset’s versions, from 1.' }),
+    dataset: t.field({
+      type: DatasetType,
+      description: 'The dataset that it is a version of.',
+      resolve: ({ dataset }, _, context) => loadDataset(context, dataset),
+    }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it arrived.' }),
+    createdBy: t.exposeString('createdBy', { description: 'The name of the user who sent it.' }),
+    filename: t.exposeString('filename', { nullable: true, description: 'The file’s name; null for records.' }),
+    size: t.expose('sentBytes', { type: 'ByteCount', description: 'The size of what was sent.' }),
+    read: t.expose('read', { type: ReadSummaryType, description: 'How it was read.' }),
+    rowCount: t.exposeInt('rowCount', { description: 'How many data rows it has.' }),
+    columns: t.stringList({
+      description: 'The columns’ names.',
+      resolve: ({ shape }) => shape.columns.map(({ name }) => name),
+    }),
+    rows: t.field({
+      type: RowPageType,
+      description: 'Its rows, as read.',
+      args: rangeArgs,
+      resolve: (version, range, context) => versionRows(context, version, range),
+    }),
+    profile: t.field({
+      type: [ColumnProfileType],
+      description: 'Its columns, as read.',
+      resolve: (version, _, context) => profileVersion(context, version),
+    }),
+  }),
+});

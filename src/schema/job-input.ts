@@ -1,0 +1,16 @@
+import type { JobInput } from '../services/job-input.ts';
+import { builder } from './builder.ts';
+import { CheckInput, RuleInput } from './definition-input.ts';
+
+export const JobInputType = builder.inputRef<JobInput>('JobInput').implement({
+  description: 'A version, and a recipe or single rules and checks. With none of those, the table is only profiled.',
+  fields: (t) => ({
+    datasetId: t.id({ required: true, description: 'The dataset.' }),
+    versionId: t.id({ description: 'One of its versions. By default, the latest.' }),
+    recipeId: t.id({ description: 'A recipe.' }),
+    ruleIds: t.idList({ description: 'Single rules in place of a recipe. They run in the order of their priority.' }),
+    checkIds: t.idList({ description: 'Single checks in place of a recipe.' }),
+    rules: t.field({ type: [RuleInput], description: 'Unsaved rules, which run after the saved ones.' }),
+    checks: t.field({ type: [CheckInput], description: 'Unsaved checks, which follow the saved ones.' }),
+  }),
+});

@@ -1,0 +1,135 @@
+import { recipeToYaml } from '../domain/recipe/yaml.ts';
+import { ROW_FORMATS, type RowFormat } from '../formats/writers.ts';
+import { createDownloadLink, type DownloadLink } from '../services/downloads.ts';
+import { frozenRecipe } from '../services/jobs.ts';
+import { reportsOfJobs } from '../services/reports.ts';
+import { jobRows } from '../services/rows.ts';
+import { hasRows, Job, type JobStatus } from '../store/entities/job.ts';
+import { StoredRecipe } from '../store/entities/recipe.ts';
+import { Version } from '../store/entities/version.ts';
+import { batch, batchById } from './batch.ts';
+import { builder } from './builder.ts';
+import { connectionOf } from './connection.ts';
+import { loadDataset } from './dataset.ts';
+import { RecipeType } from './recipe.ts';
+import { DatasetType, JobType, ReportType, VersionType } from './refs.ts';
+import { rangeArgs, RowKindEnum, RowPageType } from './row-page.ts';
+
+export const loadJob = batchById(Job);
+const loadVersion = batchById(Version);
+const loadRecipe = batchById(StoredRecipe);
+const loadReport = batch(reportsOfJobs);
+
+export const JobConnection = connectionOf(JobType);
+
+export const JobStatusEnum = builder.enumType('JobStatus', {
+  description: 'Where a job stands.',
+  values: {
+    QUEUED: { description: 'It waits for a worker.' },
+    PROCESSING: { description: 'A worker runs it.' },
+    COMPLETED: { description: 'It has its rows and its report, which may still say FAIL.' },
+    BLOCKED: { description: 'It has a destination, and the gate holds its rows.' },
+    FAILED: { description: 'It could not run to its end.' },
+    CANCELLED: { description: 'A user stopped it.' },
+  } satisfies Record<JobStatus, object>,
+});
+
+const RowFormatEnum = builder.enumType('RowFormat', {
+  description: 'A kind of file that rows can be written as.',
+  values: Object.fromEntries(
+    Object.keys(ROW_FORMATS).map((format) => [format.toUpperCase(), { value: format as RowFormat }]),
+  ),
+});
+
+const DownloadLinkType = builder.objectRef<DownloadLink>('DownloadLink').implement({
+  description: 'A link that needs no other token.',
+  fields: (t) => ({
+    url: t.exposeString('url', { description: 'A path on this server, to fetch with GET.' }),
+    expiresAt: t.expose('expiresAt', {
+      type: 'DateTime',
+      description: 'The last moment at which a download can start.',
+    }),
+  }),
+});
+
+const kind = { type: RowKindEnum, required: true, defaultValue: 'CLEAN', description: 'Which rows.' } as const;
+
+JobType.implement({
+  description: 'One run of a frozen copy of a recipe on one version.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'The job’s id.' }),
+    status: t.expose('status', { type: JobStatusEnum, description: 'Where it stands.' }),
+    progress: t.exposeInt('progress', { description: 'How much is done, from 0 to 100.' }),
+    error: t.string({
+      nullable: true,
+      description: 'Why it FAILED, as `CODE: cause and fix`.',
+      resolve: ({ errorCode, errorMessage }) => errorCode && `${errorCode}: ${errorMessage}`,
+    }),
+    errorCode: t.exposeString('errorCode', { nullable: true, description: 'The code alone.' }),
+    traceId: t.exposeString('traceId', {
+      description: 'Marks the log’s lines for the request that submitted it, and for its run.',
+    }),
+    submittedBy: t.exposeString('submittedBy', { description: 'The name of the user who submitted it.' }),
+    createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was submitted.' }),
+    startedAt: t.expose('startedAt', { type: 'DateTime', nullable: true, description: 'When a worker first took it.' }),
+    finishedAt: t.expose('finishedAt', { type: 'DateTime', nullable: true, description: 'When it ended.' }),
+    dataset: t.field({
+      type: DatasetType,
+      description: 'The dataset.',
+      resolve: ({ dataset }, _, context) => loadDataset(context, dataset),
+    }),
+    version: t.field({
+      type: VersionType,
+      description: 'The version that it runs on.',
+      resolve: ({ version }, _, context) => loadVersion(context, version),
+    }),
+    recipe: t.field({
+      type: RecipeType,
+      nullable: true,
+      description: 'The recipe as it is now; null for single rules and checks, or when it was deleted.',
+      resolve: ({ recipe }, _, context) => (recipe ? loadRecipe(context, recipe) : null),
+    }),
+    recipeName: t.exposeString('recipeName', { nullable: true, description: 'The recipe’s name at submission.' }),
+    recipeYaml: t.string({
+      description: 'The frozen copy that it runs, as a recipe file.',
+      resolve: async ({ id }, _, context) => recipeToYaml(await frozenRecipe(context, id)),
+    }),
+    report: t.field({
+      type: ReportType,
+      nullable: true,
+      description: 'Null until it has finished.',
+      resolve: (job, _, context) => (hasRows(job) ? loadReport(context, job.id) : null),
+    }),
+    rows: t.field({
+      type: RowPageType,
+      nullable: true,
+      description: 'A page of the clean or the rejected rows; null until it has finished.',
+      args: { kind: t.arg(kind), ...rangeArgs },
+      resolve: ({ id }, { kind: wanted, ...range }, context) => jobRows(context, id, wanted, range),
+    }),
+    failingRows: t.field({
+      type: RowPageType,
+      nullable: true,
+      description:
+        'A page of the rows that fail one result: as rejected rows for an ERROR, else with their values after the rules.',
+      args: { result: t.arg.string({ required: true, description: 'The result’s name.' }), ...rangeArgs },
+      resolve: ({ id }, { result, ...range }, context) => jobRows(context, id, { failing: result }, range),
+    }),
+    download: t.field({
+      type: DownloadLinkType,
+      nullable: true,
+      description: 'A link, good for five minutes, to all the clean or the rejected rows; null until it has finished.',
+      args: {
+        kind: t.arg(kind),
+        format: t.arg({ type: RowFormatEnum, required: true, defaultValue: 'csv', description: 'The kind of file.' }),
+        rawCsv: t.arg.boolean({
+          required: true,
+          defaultValue: false,
+          description: 'Leave values that a spreadsheet would run as formulas unguarded.',
+        }),
+      },
+      resolve: (job, options, context) =>
+        hasRows(job) ? createDownloadLink(context, { job: job.id, ...options }) : null,
+    }),
+  }),
+});

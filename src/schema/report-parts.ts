@@ -1,0 +1,76 @@
+import type { GateVerdict, ReadSummary, Result, RuleSummary, Sample, Skipped } from '../domain/report.ts';
+import { builder } from './builder.ts';
+import { SeverityEnum } from './severity.ts';
+
+export const GateVerdictType = builder.objectRef<GateVerdict>('GateVerdict').implement({
+  description: 'Whether the clean rows may be delivered.',
+  fields: (t) => ({
+    passed: t.exposeBoolean('passed', { description: 'True when they may.' }),
+    reasons: t.exposeStringList('reasons', { description: 'Why they may not, a sentence each.' }),
+  }),
+});
+
+export const ReadSummaryType = builder.objectRef<ReadSummary>('ReadSummary').implement({
+  description: 'How a table was read.',
+  fields: (t) => ({
+    format: t.exposeString('format', { description: 'Such as `csv`.' }),
+    delimiter: t.exposeString('delimiter', {
+      nullable: true,
+      description: 'The character between values, in delimited text.',
+    }),
+    headerRow: t.exposeInt('headerRow', {
+      nullable: true,
+      description: 'The header’s line, from 1; 0 when there is none.',
+    }),
+    sheet: t.exposeString('sheet', { nullable: true, description: 'The sheet, in a workbook.' }),
+    notes: t.exposeStringList('notes', { description: 'A sentence for each thing that was skipped or renamed.' }),
+  }),
+});
+
+export const RuleSummaryType = builder.objectRef<RuleSummary>('RuleSummary').implement({
+  description: 'What one rule did to one column.',
+  fields: (t) => ({
+    name: t.exposeString('name', { description: 'Such as `trim:name`.' }),
+    type: t.exposeString('type', { description: 'The rule’s type.' }),
+    column: t.exposeString('column', { nullable: true, description: 'The column.' }),
+    changedCells: t.exposeInt('changedCells', { description: 'How many cells it changed.' }),
+    failedCells: t.exposeInt('failedCells', {
+      description: 'How many values it could not convert, whatever became of them.',
+    }),
+  }),
+});
+
+export const SkippedType = builder.objectRef<Skipped>('Skipped').implement({
+  description: 'An optional rule or check that did not run.',
+  fields: (t) => ({
+    name: t.exposeString('name', { description: 'Its name.' }),
+    type: t.exposeString('type', { description: 'Its type.' }),
+    column: t.exposeString('column', { description: 'The column that is absent.' }),
+  }),
+});
+
+const SampleType = builder.objectRef<Sample>('Sample').implement({
+  description: 'A row that fails.',
+  fields: (t) => ({
+    row: t.exposeInt('row', { description: 'Its place among the data rows, from 1.' }),
+    value: t.exposeString('value', {
+      nullable: true,
+      description: 'The value that was judged, cut at 1,000 characters.',
+    }),
+  }),
+});
+
+export const ResultType = builder.objectRef<Result>('Result').implement({
+  description: 'The verdict on a check, or on a rule that can reject rows.',
+  fields: (t) => ({
+    name: t.exposeString('name', { description: 'Such as `not-null:email`.' }),
+    type: t.exposeString('type', { description: 'The type of the check or rule.' }),
+    column: t.exposeString('column', { nullable: true, description: 'The column; null for the whole table.' }),
+    severity: t.expose('severity', { type: SeverityEnum, description: 'ERROR rejects the rows that fail.' }),
+    passed: t.exposeBoolean('passed', { description: 'Whether the share of failing rows is within the tolerance.' }),
+    failedRows: t.exposeInt('failedRows', { description: 'How many rows fail.' }),
+    failRatePct: t.exposeFloat('failRatePct', { description: 'The same as a percentage of all rows.' }),
+    message: t.exposeString('message', { description: 'The verdict in a sentence.' }),
+    samples: t.expose('samples', { type: [SampleType], description: 'The first five rows that fail.' }),
+  }),
+});

@@ -1,0 +1,111 @@
+import type { Report as ReportBody, ReportStatus } from '../domain/report.ts';
+import type { Context } from '../services/context.ts';
+import { reportBodies } from '../services/reports.ts';
+import { Report, type QualityAlert } from '../store/entities/report.ts';
+import { batch, batchById, required } from './batch.ts';
+import { builder } from './builder.ts';
+import { SeverityEnum } from './severity.ts';
+import { ColumnProfileType } from './column-profile.ts';
+import { connectionOf } from './connection.ts';
+import { loadDataset } from './dataset.ts';
+import { loadJob } from './job.ts';
+import { DatasetType, JobType, ReportType } from './refs.ts';
+import { GateVerdictType, ReadSummaryType, ResultType, RuleSummaryType, SkippedType } from './report-parts.ts';
+
+const loadReport = batchById(Report);
+const loadBody = required('report', batch(reportBodies));
+
+const fromBody =
+  <Key extends keyof ReportBody>(key: Key) =>
+  async ({ id }: Report, _: unknown, context: Context) =>
+    (await loadBody(context, id))[key];
+
+export const ReportConnection = connectionOf(ReportType);
+
+export const ReportStatusEnum = builder.enumType('ReportStatus', {
+  description: 'The worst that a report found.',
+  values: {
+    PASS: { description: 'No ERROR or WARNING result failed.' },
+    WARN: { description: 'A WARNING result failed, and no ERROR.' },
+    FAIL: { description: 'An ERROR result failed.' },
+  } satisfies Record<ReportStatus, object>,
+});
+
+ReportType.implement({
+  description: 'What a job found. It has the names of the command line’s JSON report.',
+  fields: (t) => ({
+    id: t.exposeID('id', { description: 'The report’s id.' }),
+    job: t.field({
+      type: JobType,
+      description: 'The job that made it.',
+      resolve: ({ job }, _, context) => loadJob(context, job),
+    }),
+    dataset: t.field({
+      type: DatasetType,
+      description: 'The dataset that it is about.',
+      resolve: ({ dataset }, _, context) => loadDataset(context, dataset),
+    }),
+    createdAt: t.expose('createdAt', {
+      type: 'DateTime',
+      description: 'The job’s clock, which is frozen at its submission.',
+    }),
+    status: t.expose('status', { type: ReportStatusEnum, description: 'The worst that it found.' }),
+    score: t.exposeInt('score', {
+      description: '100, less 20 for each failed ERROR and 5 for each failed WARNING; at least 0.',
+    }),
+    rowCount: t.exposeInt('rowCount', { description: 'The rows that were read: always the clean plus the rejected.' }),
+    cleanRows: t.exposeInt('cleanRows', { description: 'The rows that no ERROR rejects.' }),
+    rejectedRows: t.exposeInt('rejectedRows', { description: 'The rows that were set aside.' }),
+    duplicateRows: t.exposeInt('duplicateRows', {
+      description: 'The rows that repeat an earlier row whole, after the rules.',
+    }),
+    passedChecks: t.exposeInt('passedChecks', { description: 'How many results passed.' }),
+    failedChecks: t.exposeInt('failedChecks', { description: 'How many results failed.' }),
+    gate: t.field({
+      type: GateVerdictType,
+      description: 'Whether the clean rows may be delivered.',
+      resolve: fromBody('gate'),
+    }),
+    read: t.field({ type: ReadSummaryType, description: 'How the table was read.', resolve: fromBody('read') }),
+    rules: t.field({ type: [RuleSummaryType], description: 'What each rule did.', resolve: fromBody('rules') }),
+    results: t.field({
+      type: [ResultType],
+      description: 'The verdicts, in the recipe’s order.',
+      args: {
+        severity: t.arg({ type: SeverityEnum, description: 'Only those of this severity.' }),
+        passed: t.arg.boolean({ description: 'Only those that passed, or only those that failed.' }),
+      },
+      resolve: async ({ id }, { severity, passed }, context) =>
+        (await loadBody(context, id)).results.filter(
+          (result) => result.severity === (severity ?? result.severity) && result.passed === (passed ?? result.passed),
+        ),
+    }),
+    skipped: t.field({
+      type: [SkippedType],
+      description: 'The optional rules and checks whose column is absent.',
+      resolve: fromBody('skipped'),
+    }),
+    columns: t.field({
+      type: [ColumnProfileType],
+      description: 'The columns after the rules, over all rows.',
+      resolve: fromBody('columns'),
+    }),
+    json: t.field({
+      type: 'JSON',
+      description: 'The whole report, as `rowsmith run --report` writes it.',
+      resolve: ({ id }, _, context) => loadBody(context, id),
+    }),
+  }),
+});
+
+export const QualityAlertType = builder.objectRef<QualityAlert>('QualityAlert').implement({
+  description: 'Word of a report that is not PASS.',
+  fields: (t) => ({
+    id: t.id({ description: 'Give it as `after` to go on from here.', resolve: ({ id }) => String(id) }),
+    report: t.field({
+      type: ReportType,
+      description: 'The report.',
+      resolve: ({ report }, _, context) => loadReport(context, report),
+    }),
+  }),
+});

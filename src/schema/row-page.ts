@@ -1,0 +1,52 @@
+import type { PageRow } from '../engine/page.ts';
+import { ROW_KINDS } from '../engine/result-rows.ts';
+import type { RowPage } from '../run/read-page.ts';
+import { MAX_PAGE_SIZE } from '../services/page.ts';
+import { builder } from './builder.ts';
+
+export const RowKindEnum = builder.enumType('RowKind', {
+  description: 'The clean rows, with their values after the rules, or the rejected rows, with their values as read.',
+  values: ROW_KINDS,
+});
+
+export const rangeArgs = builder.args((t) => ({
+  offset: t.int({ required: true, defaultValue: 0, description: 'How many rows to skip.' }),
+  limit: t.int({ required: true, defaultValue: 100, description: `How many rows to give: 1 to ${MAX_PAGE_SIZE}.` }),
+}));
+
+const RowFailureType = builder.objectRef<PageRow['failures'][number]>('RowFailure').implement({
+  description: 'A result that a row fails.',
+  fields: (t) => ({
+    name: t.exposeString('name', { description: 'The result’s name.' }),
+    columns: t.exposeIntList('columns', { description: 'The places, from 0, of the values at fault.' }),
+  }),
+});
+
+const RowType = builder.objectRef<PageRow>('Row').implement({
+  description: 'One row, as text.',
+  fields: (t) => ({
+    row: t.exposeInt('row', { description: 'Its place among the data rows, from 1.' }),
+    values: t.exposeStringList('values', {
+      nullable: { list: false, items: true },
+      description: 'One for each column.',
+    }),
+    failures: t.expose('failures', { type: [RowFailureType], description: 'What it fails, warnings too.' }),
+  }),
+});
+
+const keepDigits = (_key: string, value: unknown, parsed?: { source?: string }) =>
+  typeof value === 'number' && parsed?.source !== undefined ? JSON.rawJSON(parsed.source) : value;
+
+export const RowPageType = builder.objectRef<RowPage>('RowPage').implement({
+  description: 'Some rows of a table, in order.',
+  fields: (t) => ({
+    totalCount: t.exposeInt('totalCount', { description: 'How many rows there are in all pages.' }),
+    columns: t.exposeStringList('columns', { description: 'The columns’ names.' }),
+    records: t.field({
+      type: ['JSON'],
+      description: 'Each row as an object, as a JSON download has it.',
+      resolve: ({ rows }) => rows.map(({ record }): unknown => JSON.parse(record, keepDigits)),
+    }),
+    rows: t.expose('rows', { type: [RowType], description: 'Each row as a list of text, with what it fails.' }),
+  }),
+});

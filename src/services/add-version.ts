@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import type { ReadOptions } from '../domain/read-options.ts';
+import { splitIntoParts } from '../formats/parts.ts';
+import type { Consume } from '../formats/reader.ts';
+import { Dataset } from '../store/entities/dataset.ts';
+import { Version } from '../store/entities/version.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+import { publish } from '../store/events.ts';
+import { exclusively } from '../store/lock.ts';
+import type { Context } from './context.ts';
+import { requireSession } from './sessions.ts';
+
+/** What was sent, already in the session's folder. */
+export interface Sent {
+  filename: string | null;
+  /** The path of its compressed bytes, and their number before compression. */
+  compressed: string;
+  size: number;
+  readOptions: ReadOptions;
+  read<Result>(consume: Consume<Result>): Promise<Result>;
+}
+
+export const datasetLock = (name: string): string => `dataset:${name}`;
+
+/** Reads what was sent, and only then stores all of it in one transaction, so that a refusal leaves nothing behind. */
+export async function addVersion(context: Context, session: DuckDbSession, name: string, sent: Sent): Promise<Dataset> {
+  const { files } = context.app;
+  const { table, read, split } = await sent.read(async (table, read) => ({
+    table,
+    read,
+    split: await splitIntoParts(session, table),
+  }));
+  const parts = split.map((part) => ({ ...part, file: randomUUID() }));
+
+  const dataset = await exclusively(context.em, datasetLock(name), async (em) => {
+    const updatedAt = new Date();
+    const found = (await em.findOne(Dataset, { name })) ?? em.create(Dataset, { name, versionCount: 0, updatedAt });
+    em.assign(found, { versionCount: found.versionCount + 1, updatedAt });
+    await em.flush();
+    const version = em.create(Version, {
+      dataset: found.id,
+      number: found.versionCount,
+      createdBy: requireSession(context).user.username,
+      filename: sent.filename,
+      sentFile: randomUUID(),
+      sentBytes: sent.size,
+      readOptions: sent.readOptions,
+      read,
+      rowCount: parts.reduce((sum, { rowCount }) => sum + rowCount, 0),
+      shape: { columns: table.columns, hasFaults: table.hasFaults },
+      parts: parts.map(({ file, rowCount }) => ({ file, rowCount })),
+    });
+    await em.flush();
+    for (const { file, path } of [{ file: version.sentFile, path: sent.compressed }, ...parts]) {
+      session.signal?.throwIfAborted();
+      await files.store(em, file, path, { version: version.id });
+    }
+    await publish(em, 'dataset', found.id);
+    return found;
+  });
+  for (const { file, path } of parts) await files.cache(file, path);
+  return dataset;
+}

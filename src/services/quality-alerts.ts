@@ -1,0 +1,45 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { RowsmithError } from '../domain/errors.ts';
+import { QualityAlert, type Report } from '../store/entities/report.ts';
+import { lock } from '../store/lock.ts';
+import type { Context } from './context.ts';
+
+const BATCH = 100;
+
+export async function addQualityAlert(em: EntityManager, report: Report): Promise<void> {
+  // Held until the commit. Without it a lower id could commit later, behind a subscriber's back.
+  await lock(em, 'quality-alerts');
+  await em.insert(QualityAlert, { report: report.id });
+}
+
+async function startingPoint({ em }: Context, after: string | undefined): Promise<number> {
+  if (after === undefined) {
+    const [latest] = await em.findAll(QualityAlert, { orderBy: { id: 'desc' }, limit: 1 });
+    return latest?.id ?? 0;
+  }
+  if (/^\d{1,15}$/.test(after)) return Number(after);
+  throw new RowsmithError('INVALID_INPUT', {
+    problem: '`after` is not the id of a quality alert.',
+    fix: 'Give the last id that you saw, or 0 for all.',
+    field: ['after'],
+  });
+}
+
+/** Yields each alert after the one with the id `after`, or each from now on, once and in order. */
+export async function watchQualityAlerts(
+  context: Context,
+  after: string | undefined,
+): Promise<AsyncIterable<QualityAlert>> {
+  const { app, em, signal } = context;
+  let lastId = await startingPoint(context, after);
+  return (async function* () {
+    using changes = app.events.subscribe('report', { signal });
+    for (;;) {
+      em.clear();
+      const alerts = await em.find(QualityAlert, { id: { $gt: lastId } }, { orderBy: { id: 'asc' }, limit: BATCH });
+      yield* alerts;
+      lastId = alerts.at(-1)?.id ?? lastId;
+      if (alerts.length < BATCH && (await changes.next()).done) return;
+    }
+  })();
+}

@@ -1,0 +1,17 @@
+import { defineEntity, p, type InferEntity } from '@mikro-orm/core';
+import { identified } from './common.ts';
+
+export const Dataset = defineEntity({
+  name: 'Dataset',
+  tableName: 'datasets',
+  properties: {
+    ...identified,
+    name: p.text().unique(),
+    /** Versions are numbered from 1 and never deleted singly, so this is also the latest one's number. */
+    versionCount: p.integer(),
+    /** When the latest version arrived. */
+    updatedAt: p.datetime(),
+  },
+  indexes: [{ properties: ['updatedAt', 'id'] }],
+});
+export type Dataset = InferEntity<typeof Dataset>;

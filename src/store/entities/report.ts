@@ -1,0 +1,39 @@
+import { defineEntity, p, type InferEntity } from '@mikro-orm/core';
+import { REPORT_STATUSES, type Report as ReportBody } from '../../domain/report.ts';
+import { identified } from './common.ts';
+import { Dataset } from './dataset.ts';
+import { Job } from './job.ts';
+import { jsonText } from './json-text.ts';
+
+/** The figures beside the body repeat it, so that a list of reports need not read their bodies. */
+export const Report = defineEntity({
+  name: 'Report',
+  tableName: 'reports',
+  properties: {
+    ...identified,
+    job: () => p.manyToOne(Job).mapToPk().deleteRule('cascade').unique(),
+    dataset: () => p.manyToOne(Dataset).mapToPk().deleteRule('cascade'),
+    status: p.enum(REPORT_STATUSES),
+    score: p.smallint(),
+    rowCount: p.bigint('number'),
+    cleanRows: p.bigint('number'),
+    rejectedRows: p.bigint('number'),
+    duplicateRows: p.bigint('number'),
+    passedChecks: p.integer(),
+    failedChecks: p.integer(),
+    body: jsonText<ReportBody>().lazy(),
+  },
+  indexes: [{ properties: ['createdAt', 'id'] }, { properties: ['dataset', 'createdAt', 'id'] }],
+});
+export type Report = InferEntity<typeof Report>;
+
+export const QualityAlert = defineEntity({
+  name: 'QualityAlert',
+  tableName: 'quality_alerts',
+  properties: {
+    /** Rises in the order of commits, so a subscriber can go on after the last one that it saw. */
+    id: p.bigint('number').primary(),
+    report: () => p.manyToOne(Report).mapToPk().deleteRule('cascade').index(),
+  },
+});
+export type QualityAlert = InferEntity<typeof QualityAlert>;

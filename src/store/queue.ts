@@ -1,0 +1,99 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { fromKysely, PgBoss } from 'pg-boss';
+import type { Log } from '../runtime/log.ts';
+import { connectionOptions } from './connect.ts';
+
+const JOBS = 'jobs';
+/** Gets the entries whose attempts have all died or failed. */
+const LOST_JOBS = 'lost-jobs';
+
+/** What the queue holds of a job. A job that is queued again gets a new ticket, and its older entries do nothing. */
+export interface Entry {
+  jobId: string;
+  ticket: string;
+}
+
+export interface Delivery extends Entry {
+  /** Counts from 0 for each ticket. */
+  attempt: number;
+  /** Aborts when the queue has given this attempt up. */
+  signal: AbortSignal;
+}
+
+export interface Handlers {
+  run(delivery: Delivery): Promise<void>;
+  lost(entry: Entry): Promise<void>;
+}
+
+/** The job queue: pg-boss, set up for long jobs whose worker may die. */
+export class Queue implements AsyncDisposable {
+  readonly #boss: PgBoss;
+
+  private constructor(boss: PgBoss) {
+    this.#boss = boss;
+  }
+
+  static async open(url: string, log: Log): Promise<Queue> {
+    // By default pg-boss looks for dead attempts once a minute.
+    const boss = new PgBoss({
+      ...connectionOptions(url),
+      max: 4,
+      useListenNotify: true,
+      superviseIntervalSeconds: 5,
+      monitorIntervalSeconds: 4,
+      schedule: false,
+    });
+    boss.on('error', (error) =>
+      log.error({ err: Object.assign(new Error(error.message), { stack: error.stack }) }, 'The queue met an error'),
+    );
+    boss.on('warning', ({ message }) => log.debug({ detail: message }, 'pg-boss'));
+    await boss.start();
+    await boss.createQueue(LOST_JOBS, { notify: true, retryLimit: 100, retryDelay: 10 });
+    await boss.createQueue(JOBS, {
+      notify: true,
+      // The heartbeat finds a dead worker, so no job need be cut off for taking long.
+      heartbeatSeconds: 10,
+      expireInSeconds: 7 * 86_400,
+      retentionSeconds: 365 * 86_400,
+      retryLimit: 5,
+      retryDelay: 1,
+      retryBackoff: true,
+      retryDelayMax: 10,
+      deadLetter: LOST_JOBS,
+    });
+    return new Queue(boss);
+  }
+
+  /** Takes effect when the transaction of `em` commits. */
+  async send(em: EntityManager, entry: Entry): Promise<void> {
+    await this.#boss.send(JOBS, entry, { id: entry.ticket, db: fromKysely(em.getKysely()) });
+  }
+
+  async cancel(em: EntityManager, tickets: string[]): Promise<void> {
+    if (tickets.length > 0) await this.#boss.cancel(JOBS, tickets, { db: fromKysely(em.getKysely()) });
+  }
+
+  /** Takes jobs, `concurrency` at a time. The function that it returns stops that, and resolves when the running ones end. */
+  async work(concurrency: number, handlers: Handlers): Promise<() => Promise<void>> {
+    const boss = this.#boss;
+    // A retry sends no notification, so it is found by polling.
+    const polling = { notifyPollingIntervalSeconds: 2 };
+    await boss.work<Entry>(LOST_JOBS, polling, async (entries) => {
+      for (const { data } of entries) await handlers.lost(data);
+    });
+    for (let slot = 0; slot < concurrency; slot++) {
+      const started: Promise<string> = boss.work<Entry>(JOBS, polling, async (entries) => {
+        // Without this a backlog would drain at one job a poll.
+        boss.notifyWorker(await started);
+        for (const { data, retryCount, signal } of entries)
+          await handlers.run({ ...data, attempt: retryCount, signal });
+      });
+      await started;
+    }
+    return async () => void (await Promise.all([boss.offWork(JOBS), boss.offWork(LOST_JOBS)]));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#boss.stop({ timeout: 5000 });
+  }
+}

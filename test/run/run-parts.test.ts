@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { copyFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseRecipe } from '../../src/domain/recipe/recipe.ts';
+import { sql } from '../../src/domain/sql.ts';
+import { splitIntoParts, writePart } from '../../src/formats/parts.ts';
+import { readPage } from '../../src/run/read-page.ts';
+import { runParts } from '../../src/run/run-parts.ts';
+import { duckdb, READ, run, tableOf } from '../support/engine.ts';
+
+const RECIPE = {
+  rules: [{ type: 'UPPERCASE', column: 'a' }],
+  checks: [
+    { type: 'UNIQUE', column: 'a', keep: 'LAST' },
+    { type: 'NOT_NULL', column: 'b' },
+  ],
+};
+
+const copier = (session, path) => async () => {
+  const copy = join(session.folder, randomUUID());
+  await copyFile(path, copy);
+  return copy;
+};
+
+/** Runs the recipe on rows cut into parts of `size`. `saved` holds its checkpoints. */
+async function runCut(session, rows, size, saved = new Map()) {
+  const table = tableOf(['a', 'b'], rows);
+  const fetched = [];
+  const parts = [];
+  for (let start = 0; start < rows.length; start += size) {
+    const numbered = sql`SELECT row_number() OVER () AS _row, * FROM ${table.relation}`;
+    const { path } = await writePart(session, sql`FROM (${numbered}) LIMIT ${size} OFFSET ${start}`);
+    parts.push(() => (fetched.push(start), copier(session, path)()));
+  }
+  const checkpoints = {
+    begin: async () => {},
+    find: async (place) => saved.get(place),
+    save: async (place, path) => saved.set(place, path),
+  };
+  const outcome = await runParts(session, {
+    recipe: parseRecipe(RECIPE),
+    shape: table,
+    parts,
+    checkpoints,
+    read: READ,
+    createdAt: new Date(),
+    onProgress() {},
+  });
+  const stored = {
+    layout: outcome.layout,
+    parts: outcome.counts.map((counts, place) => ({ counts, fetch: copier(session, saved.get(place)) })),
+    crossFailures: outcome.crossFailures && copier(session, outcome.crossFailures),
+  };
+  return { report: outcome.report, stored, fetched };
+}
+
+test('however a table is cut, its report and each page are those of one run', async () => {
+  const row = fc.tuple(fc.constantFrom(...'abcdeABC', null), fc.constantFrom('x', 'y', null));
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(row, { minLength: 4, maxLength: 12 }),
+      fc.integer({ min: 1, max: 5 }),
+      fc.nat(4),
+      fc.integer({ min: 1, max: 6 }),
+      async (rows, size, offset, limit) => {
+        await using session = await duckdb.session();
+        const [whole, cut] = [await run(RECIPE, ['a', 'b'], rows), await runCut(session, rows, size)];
+        expect({ ...cut.report, createdAt: '' }).toEqual({ ...whole.report, createdAt: '' });
+        for (const [kind, expected] of [
+          ['CLEAN', whole.clean],
+          ['REJECTED', whole.rejected],
+        ]) {
+          const page = await readPage(session, cut.stored, kind, { offset, limit });
+          expect([page.totalCount, page.rows.map(({ values }) => values)]).toEqual([
+            expected.length,
+            expected.slice(offset, offset + limit),
+          ]);
+        }
+      },
+    ),
+    { seed: 8, numRuns: 15 },
+  );
+});
+
+test('a run goes on from its checkpoints', async () => {
+  await using session = await duckdb.session();
+  const rows = [
+    ['a', 'x'],
+    ['b', 'x'],
+    ['A', 'x'],
+  ];
+  const saved = new Map();
+  const first = await runCut(session, rows, 1, saved);
+  saved.delete(2);
+  const second = await runCut(session, rows, 1, saved);
+  expect([first.fetched, second.fetched]).toEqual([[0, 1, 2], [2]]);
+  expect(second.report.results).toEqual(first.report.results);
+});
+
+test('a part has at most 500,000 rows and 32 MB', async () => {
+  await using session = await duckdb.session();
+  const split = (relation) => splitIntoParts(session, { ...tableOf(['a'], []), relation });
+  expect((await split(sql`(SELECT 'x' AS c0 FROM range(500001))`)).map(({ rowCount }) => rowCount)).toEqual([
+    500_000, 1,
+  ]);
+
+  const noise = await split(
+    sql`(SELECT to_base64(unhex(sha256(range::VARCHAR) || sha256((-range)::VARCHAR) || md5(range::VARCHAR))) AS c0 FROM range(450000))`,
+  );
+  expect(noise.map(({ rowCount }) => rowCount)).toEqual([225_000, 225_000]);
+  for (const { path } of noise) expect((await stat(path)).size).toBeLessThan(32 * 2 ** 20);
+});

@@ -1,0 +1,26 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempDisposable } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
+
+/** Starts a real `rowsmith` command, which is stopped when the test ends. */
+export function start(args, env = {}, whenFinished = onTestFinished) {
+  const child = spawn(process.execPath, ['bin/rowsmith.js', ...args], {
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },
+  });
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (output[name] += chunk));
+  const ended = once(child, 'close').then(([code]) => ({ code, ...output }));
+  const stop = (signal = 'SIGTERM') => (child.kill(signal), ended);
+  whenFinished(async () => void (await stop()));
+  const printed = (pattern) => vi.waitUntil(() => pattern.exec(output.stdout), 50_000);
+  return { output, ended, stop, printed, url: async () => (await printed(/listening on (\S+)\n/))[1] };
+}
+
+export async function scratch(whenFinished = onTestFinished) {
+  const folder = await mkdtempDisposable(join(tmpdir(), 'rowsmith-test-'));
+  whenFinished(() => folder.remove());
+  return folder.path;
+}
