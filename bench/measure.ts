@@ -1,0 +1,67 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { Readable } from 'node:stream';
+
+export const ROOT = join(import.meta.dirname, '..');
+export const LAUNCHER = join(ROOT, 'bin/rowsmith.js');
+export const RECIPE = join(import.meta.dirname, 'customers.yaml');
+
+/** One line of the table that the benchmark prints. */
+export interface Figure {
+  measure: string;
+  value: number;
+  unit: string;
+  /** The most that it should be. */
+  atMost?: number;
+}
+
+export type Suite = (folder: string) => AsyncIterable<Figure>;
+
+/** The reference file with so many rows, made once for each run. */
+export function customers(folder: string, rows: number): string {
+  const path = join(folder, `customers-${rows}.csv`);
+  if (!existsSync(path))
+    execFileSync(process.execPath, [join(import.meta.dirname, 'make-customers.mjs'), String(rows), path]);
+  return path;
+}
+
+export const median = (values: number[]): number =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
+
+export async function seconds(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+/** Runs a Node script to its end, start-up included. Exit code 1 is a FAIL report, which the reference file gets. */
+export async function timeScript(args: string[]): Promise<{ seconds: number; gigabytes: number }> {
+  const start = performance.now();
+  const child = spawn(process.execPath, ['--import', join(import.meta.dirname, 'peak-memory.js'), ...args], {
+    cwd: ROOT,
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+  });
+  const [errors, peak, [code]] = await Promise.all([
+    text(child.stdio[2] as Readable),
+    text(child.stdio[3] as Readable),
+    once(child, 'close'),
+  ]);
+  if (code !== 0 && !errors.includes('score')) throw new Error(`${args.join(' ')} ended with ${code}: ${errors}`);
+  return { seconds: (performance.now() - start) / 1000, gigabytes: (Number(peak) * 1024) / 1e9 };
+}
+
+/** The reference job from the command line, with both files and the report. */
+export function timeRun(folder: string, input: string, ...flags: string[]): ReturnType<typeof timeScript> {
+  const outputs = [
+    '--out',
+    join(folder, 'clean.csv'),
+    '--rejected',
+    join(folder, 'rejected.csv'),
+    '--report',
+    join(folder, 'report.json'),
+  ];
+  return timeScript([LAUNCHER, 'run', input, '--recipe', RECIPE, ...outputs, ...flags]);
+}

@@ -1,0 +1,32 @@
+// Usage: npm run bench [-- SUITE ...]. It exits with 1 when a figure misses its target.
+import { mkdtempDisposable } from 'node:fs/promises';
+import { availableParallelism, machine, tmpdir, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { commandLine, largeFile } from './command-line.ts';
+import type { Suite } from './measure.ts';
+import { server } from './server.ts';
+
+const SUITES = new Map<string, Suite>([
+  ['command-line', commandLine],
+  ['large-file', largeFile],
+  ['server', server],
+]);
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...SUITES.keys()];
+await using folder = await mkdtempDisposable(join(tmpdir(), 'rowsmith-bench-'));
+console.log(
+  `${availableParallelism()} ${machine()} cores, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.versions.node}`,
+);
+
+for (const name of names) {
+  const suite = SUITES.get(name);
+  if (!suite) throw new Error(`There is no suite ${name}. Choose from: ${[...SUITES.keys()].join(', ')}.`);
+  for await (const { measure, value, unit, atMost } of suite(folder.path)) {
+    const missed = atMost !== undefined && !(value <= atMost);
+    const target = atMost === undefined ? '' : `at most ${atMost}${missed ? '  MISSED' : ''}`;
+    console.log(
+      `${measure.padEnd(52)} ${String(Number(value.toPrecision(3))).padStart(8)} ${unit.padEnd(6)} ${target}`.trimEnd(),
+    );
+    if (missed) process.exitCode = 1;
+  }
+}
