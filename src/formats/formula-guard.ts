@@ -1,4 +1,6 @@
-import { sql, type Sql } from '../domain/sql.ts';
+import { list, sql, type Sql } from '../domain/sql.ts';
+import { cell, type Table } from '../domain/table.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 
 // A spreadsheet runs a cell that starts with one of = + - @. Numbers, phones and handles start so too, and can do no
 // harm: that takes a function call, or the `|` of a link to another program.
@@ -8,6 +10,7 @@ const STARTS_FORMULA = `^${FORMULA}`;
 const GUARDED = `^'${FORMULA}`;
 
 const MARK = "'";
+const FOUND = 'A value is a formula.';
 
 const CALL = /(?<![\w.])[\d_.]*[A-Za-z][\w.]*\(|[^\p{ASCII}][\w.]*\(/u;
 
@@ -18,13 +21,34 @@ export const guardText = (text: string): string => (isFormulaText(text) ? MARK +
 export const unguardText = (text: string): string =>
   text.startsWith(MARK) && isFormulaText(text.slice(1)) ? text.slice(1) : text;
 
-/** Puts `'` before a formula, and advances the sequence `counter`, which saves a second scan to count them. */
-export function guard(value: Sql, counter: string): Sql {
+function isFormula(value: Sql): Sql {
   // True of values that start with + , - = > ? or @, at a thirtieth of the pattern's cost.
   const mayBe = sql`${value} < 'A' AND ${value} >= '+' AND (${value} < '.' OR ${value} >= '=')`;
-  const marked = sql`CASE WHEN nextval(${counter}) > 0 THEN ${MARK} || ${value} END`;
-  const checked = sql`CASE WHEN regexp_matches(${value}, ${STARTS_FORMULA}) THEN ${marked} ELSE ${value} END`;
-  return sql`CASE WHEN ${mayBe} THEN ${checked} ELSE ${value} END`;
+  return sql`${mayBe} AND regexp_matches(${value}, ${STARTS_FORMULA})`;
+}
+
+/** `marked` in place of each formula in the table. */
+function replacingFormulas(table: Table, marked: (value: Sql) => Sql): Table {
+  const values = table.columns.map((_, index) => {
+    const value = cell(index);
+    return sql`CASE WHEN ${isFormula(value)} THEN ${marked(value)} ELSE ${value} END AS ${value}`;
+  });
+  return { ...table, relation: sql`(SELECT ${list(values)} FROM ${table.relation})` };
+}
+
+export const guarded = (table: Table): Table => replacingFormulas(table, (value) => sql`${MARK} || ${value}`);
+
+/** The same rows, but a scan fails at the first formula. That spares most tables a second scan to count theirs. */
+export const failingOnFormula = (table: Table): Table => replacingFormulas(table, () => sql`error(${FOUND})`);
+
+export const isFormulaFailure = (error: unknown): boolean => error instanceof Error && error.message.includes(FOUND);
+
+export async function countFormulas(session: DuckDbSession, { columns, relation }: Table): Promise<number> {
+  const flags = list(columns.map((_, index) => sql`if(${isFormula(cell(index))}, 1, 0)`));
+  const { cells } = await session.one<{ cells: number }>(
+    sql`SELECT sum(list_sum([${flags}]))::BIGINT AS cells FROM ${relation}`,
+  );
+  return cells;
 }
 
 export const unguard = (value: Sql): Sql =>

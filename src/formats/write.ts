@@ -1,13 +1,19 @@
-import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { ident, list, sql } from '../domain/sql.ts';
+import { list, sql } from '../domain/sql.ts';
 import type { Column, Table } from '../domain/table.ts';
 import type { DuckDbSession, OnProgress } from '../runtime/duckdb-session.ts';
-import { guard, guardText, isFormulaText } from './formula-guard.ts';
+import {
+  countFormulas,
+  failingOnFormula,
+  guarded,
+  guardText,
+  isFormulaFailure,
+  isFormulaText,
+} from './formula-guard.ts';
 import { scratchPath } from './input-file.ts';
-import type { Guard, TextLayout } from './writer.ts';
+import type { TextLayout } from './writer.ts';
 import { ROW_FORMATS, type RowFormat } from './writers.ts';
 
 export interface WriteOptions {
@@ -16,27 +22,12 @@ export interface WriteOptions {
   rawCsv?: boolean;
 }
 
-const NO_GUARD: Guard = { name: (name) => name, value: (value) => value };
+const needsGuard = ({ format, rawCsv }: WriteOptions) => ROW_FORMATS[format].runsFormulas && !rawCsv;
 
-/** The layout of one file, and a count of the cells that were guarded on their way into it. */
-async function startFile(session: DuckDbSession, columns: Column[], { format, rawCsv }: WriteOptions) {
-  const counter = `guarded_${randomUUID().replaceAll('-', '')}`;
-  await session.run(sql`CREATE TEMP SEQUENCE ${ident(counter)}`);
-  let guardedNames = 0;
-  const guarding: Guard = {
-    name(name) {
-      if (isFormulaText(name)) guardedNames++;
-      return guardText(name);
-    },
-    value: (value) => guard(value, counter),
-  };
-  const layout = ROW_FORMATS[format].layout(columns, rawCsv ? NO_GUARD : guarding);
-  async function guardedCells(): Promise<number> {
-    const { values } = await session.one<{ values: number }>(sql`SELECT nextval(${counter}) - 1 AS "values"`);
-    return guardedNames + values;
-  }
-  return { layout, guardedCells };
-}
+const layoutOf = (columns: Column[], options: WriteOptions) =>
+  ROW_FORMATS[options.format].layout(
+    needsGuard(options) ? columns.map((column) => ({ ...column, name: guardText(column.name) })) : columns,
+  );
 
 /** Writes `prefix`, the rows and `suffix`, and returns the number of rows. */
 function copyRows(
@@ -66,11 +57,23 @@ export async function writeRows(
   options: WriteOptions,
   onProgress?: OnProgress,
 ): Promise<{ guardedCells: number }> {
-  const { layout, guardedCells } = await startFile(session, table.columns, options);
-  const framed = { ...layout, prefix: layout.head, suffix: layout.afterLast + layout.tail };
-  if ((await copyRows(session, table, path, framed, onProgress)) === 0)
-    await writeFile(path, layout.head + layout.tail);
-  return { guardedCells: await guardedCells() };
+  const layout = layoutOf(table.columns, options);
+  async function write(rows: Table): Promise<void> {
+    const framed = { ...layout, prefix: layout.head, suffix: layout.afterLast + layout.tail };
+    if ((await copyRows(session, rows, path, framed, onProgress)) === 0)
+      await writeFile(path, layout.head + layout.tail);
+  }
+  if (!needsGuard(options)) return write(table).then(() => ({ guardedCells: 0 }));
+
+  const guardedNames = table.columns.filter(({ name }) => isFormulaText(name)).length;
+  try {
+    await write(failingOnFormula(table));
+    return { guardedCells: guardedNames };
+  } catch (error) {
+    if (!isFormulaFailure(error)) throw error;
+    await write(guarded(table));
+    return { guardedCells: guardedNames + (await countFormulas(session, table)) };
+  }
 }
 
 /** Yields the bytes that `writeRows` would write for all the tables' rows. One table's text is on disk at a time. */
@@ -80,7 +83,7 @@ export async function* streamRows(
   tables: AsyncIterable<Table> | Iterable<Table>,
   options: WriteOptions,
 ): AsyncGenerator<Buffer> {
-  const { layout } = await startFile(session, columns, options);
+  const layout = layoutOf(columns, options);
   if (layout.head) yield Buffer.from(layout.head);
   let hasRows = false;
   for await (const table of tables) {
@@ -88,7 +91,8 @@ export async function* streamRows(
     const path = scratchPath(session, cleanUp);
     // DuckDB wants text on both sides of the rows. What is not needed is left unread.
     const { between } = layout;
-    if ((await copyRows(session, table, path, { ...layout, prefix: between, suffix: between })) === 0) continue;
+    const rows = needsGuard(options) ? guarded(table) : table;
+    if ((await copyRows(session, rows, path, { ...layout, prefix: between, suffix: between })) === 0) continue;
     const { size } = await stat(path);
     yield* createReadStream(path, { start: hasRows ? 0 : between.length, end: size - between.length - 1 });
     hasRows = true;

@@ -11,14 +11,10 @@ export interface TextLayout {
   row: { values: Sql[]; delimiter: string } | { text: Sql };
 }
 
-/** Makes a name or a value safe to open in a spreadsheet. */
-export interface Guard {
-  name(name: string): string;
-  value(value: Sql): Sql;
-}
-
 export interface Writer {
   extension: string;
   mediaType: string;
-  layout(columns: Column[], guard: Guard): TextLayout;
+  /** A spreadsheet that opens the file would run a value such as `=1+1`. */
+  runsFormulas: boolean;
+  layout(columns: Column[]): TextLayout;
 }

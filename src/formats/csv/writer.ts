@@ -9,19 +9,20 @@ const NEEDS_QUOTES = String.raw`[",;|\t\r\n]`;
 const quoteName = (name: string) =>
   new RegExp(`${NEEDS_QUOTES}|^[<[{]`).test(name) ? `"${name.replaceAll('"', '""')}"` : name;
 
-/** Null is `""`, because readers skip a blank line. The lambda computes `value` once, as the guard's count needs. */
-const loneValue = (value: Sql) => sql`list_transform([${value}], lambda text: CASE
-  WHEN text IS NULL OR text = '' THEN '""'
-  WHEN regexp_matches(text, ${NEEDS_QUOTES}) THEN '"' || replace(text, '"', '""') || '"'
-  ELSE text END)[1]`;
+/** Null is `""`, because readers skip a blank line. */
+const loneValue = (value: Sql) => sql`CASE
+  WHEN coalesce(${value}, '') = '' THEN '""'
+  WHEN regexp_matches(${value}, ${NEEDS_QUOTES}) THEN '"' || replace(${value}, '"', '""') || '"'
+  ELSE ${value} END`;
 
 const delimited = (delimiter: string, extension: string, mediaType: string): Writer => ({
   extension,
   mediaType,
-  layout(columns, guard) {
-    const values = columns.map((_, index) => guard.value(cell(index)));
+  runsFormulas: true,
+  layout(columns) {
+    const values = columns.map((_, index) => cell(index));
     return {
-      head: `${columns.map(({ name }) => quoteName(guard.name(name))).join(delimiter)}\n`,
+      head: `${columns.map(({ name }) => quoteName(name)).join(delimiter)}\n`,
       row: values.length === 1 ? { text: loneValue(values[0]!) } : { values, delimiter },
       between: '\n',
       afterLast: '\n',

@@ -39,6 +39,7 @@ export function jsonRecord(columns: Column[]): Sql {
 export const jsonWriter: Writer = {
   extension: '.json',
   mediaType: 'application/json',
+  runsFormulas: false,
   layout: (columns) => ({
     head: '[\n',
     row: { text: jsonRecord(columns) },
@@ -51,5 +52,6 @@ export const jsonWriter: Writer = {
 export const jsonLinesWriter: Writer = {
   extension: '.jsonl',
   mediaType: 'application/jsonl',
+  runsFormulas: false,
   layout: (columns) => ({ head: '', row: { text: jsonRecord(columns) }, between: '\n', afterLast: '\n', tail: '' }),
 };
