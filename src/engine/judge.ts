@@ -56,6 +56,7 @@ export async function judge(
   const failed = canFail.filter(({ flag }) => count(flag) > 0);
   const shown = failed.map(({ flag, sample, targets }) => ({
     flag,
+    count: count(flag),
     sample: targets.some(isWithheld) ? sql`NULL::VARCHAR` : sample,
   }));
   const samples = await firstSamples(session, flagged, shown);

@@ -2,7 +2,7 @@ import { field, list, sql, type Sql } from '../domain/sql.ts';
 import { ROW } from '../domain/table.ts';
 import { exactOrder } from '../domain/values/numbers.ts';
 import { composed } from '../domain/values/text.ts';
-import { kindOf, rankOf } from '../domain/values/value-kinds.ts';
+import { isText, kindOf, rankOf } from '../domain/values/value-kinds.ts';
 import { LONGEST_SAMPLE } from './tally.ts';
 
 const MOST_VALUES = 5;
@@ -47,7 +47,7 @@ export function measuresQuery(rows: Sql, cells: Sql[]): Sql {
   // Among values of one count, the one seen first comes first, so the result does not depend on the threads.
   const frequency = sql`n * ${2 ** 31} - first`;
   return sql`SELECT ${cells.length === 1 ? sql`0 AS place` : sql`place`},
-      sum(n) AS filled, count(*) AS "distinctCount", bit_or(kind) AS kinds, bool_and(v = ${composed(VALUE)}) AS "isComposed",
+      sum(n) AS filled, count(*) AS "distinctCount", bit_or(kind) AS kinds, bool_and(CASE WHEN ${isText(field('kind'))} THEN v = ${composed(VALUE)} ELSE true END) AS "isComposed",
       ${shortened(sql`[min(v), max(v)]`)} AS "textEnds",
       ${shortened(sql`[${least}, ${greatest}]`)} AS "rankedEnds",
       ${shortened(sql`arg_min(v, first, ${MOST_VALUES})`)} AS samples,

@@ -4,6 +4,8 @@ import { ROW } from '../domain/table.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 
 const MOST_SAMPLES = 5;
+// Most failures show within these, which spares a scan of all the rows.
+const EARLY_ROWS = 20_000;
 export const LONGEST_SAMPLE = 1000;
 
 /** Runs aggregates in one scan, and gives their values in order. */
@@ -28,15 +30,20 @@ export async function countFlags(
   return (flag) => (flag && byFlag.get(flag)) ?? 0;
 }
 
-/** The first rows for which each flag is true, with what `sample` shows of them. */
-export function firstSamples(
-  session: DuckDbSession,
-  rows: Sql,
-  wanted: { flag: Sql; sample: Sql }[],
-): Promise<Sample[][]> {
+export interface Failing {
+  flag: Sql;
+  /** What to show of a row. */
+  sample: Sql;
+  count: number;
+}
+
+/** The first rows for which each flag is true. */
+export async function firstSamples(session: DuckDbSession, rows: Sql, wanted: Failing[]): Promise<Sample[][]> {
   const aggregates = wanted.map(({ flag, sample }) => {
     const value = sql`CASE WHEN ${flag} THEN left(${sample}, ${LONGEST_SAMPLE}) END`;
-    return sql`arg_min({'row': ${ROW}, 'value': ${value}}, CASE WHEN ${flag} THEN ${ROW} END, ${MOST_SAMPLES})`;
+    return sql`coalesce(arg_min({'row': ${ROW}, 'value': ${value}}, CASE WHEN ${flag} THEN ${ROW} END, ${MOST_SAMPLES}), [])`;
   });
-  return aggregate<Sample[]>(session, rows, aggregates);
+  const early = await aggregate<Sample[]>(session, sql`(FROM ${rows} WHERE ${ROW} <= ${EARLY_ROWS})`, aggregates);
+  const areAllFound = wanted.every(({ count }, index) => early[index]?.length === Math.min(count, MOST_SAMPLES));
+  return areAllFound ? early : aggregate<Sample[]>(session, rows, aggregates);
 }

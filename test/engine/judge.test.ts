@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { run } from '../support/engine.ts';
+import { sql } from '../../src/domain/sql.ts';
+import { run, tableOf } from '../support/engine.ts';
 
 const withBad = (bad, of, check, gate) =>
   run(
@@ -114,4 +115,10 @@ describe('read faults', () => {
     const { report } = await run({ ...recipe, gate: { passOnly: true } }, ['a', 'b'], rows, { hasFaults: true });
     expect(report).toMatchObject({ status: 'WARN', rejectedRows: 1, gate: { passed: true } });
   });
+});
+
+test('samples are found however late the failures come', async () => {
+  const relation = sql`(SELECT CASE WHEN range NOT IN (3, 40000) THEN 'ok' END AS c0 FROM range(50000))`;
+  const { results } = await run({ checks: [{ type: 'NOT_NULL', column: 'v' }] }, { ...tableOf(['v'], []), relation });
+  expect(results['not-null:v'].samples.map(({ row }) => row)).toEqual([4, 40_001]);
 });

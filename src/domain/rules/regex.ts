@@ -1,6 +1,7 @@
 import { pattern, text } from '../params.ts';
 import { sql } from '../sql.ts';
 import { patternProbe } from '../values/pattern.ts';
+import { replaceMatches } from '../values/replace-matches.ts';
 import { composed } from '../values/text.ts';
 import { defineRule } from './define-rule.ts';
 
@@ -33,9 +34,7 @@ export const regex = defineRule({
   ],
   effect({ cell, compute }, params) {
     const value = compute(composed(cell));
-    const replaced = compute(
-      sql`regexp_replace(${value}, ${params.pattern.normalize()}, ${forRe2(params.replacement)}, 'g')`,
-    );
+    const replaced = compute(replaceMatches(value, params.pattern.normalize(), forRe2(params.replacement), compute));
     // A value with no match keeps its own composition.
     return { value: sql`CASE WHEN ${replaced} = ${value} THEN ${cell} ELSE ${replaced} END` };
   },

@@ -15,6 +15,8 @@ export const kindOf = (value: Sql): Sql => sql`CASE
   WHEN contains(${value}, '.') OR contains(${value}, 'e') OR contains(${value}, 'E') THEN ${KIND.decimal}
   ELSE ${KIND.integer} END`;
 
+export const isText = (kind: Sql): Sql => sql`${kind} = ${KIND.text}`;
+
 /** A DOUBLE that orders values of one type, but for ties. It is null for text, which orders itself. */
 export const rankOf = (value: Sql, kind: Sql): Sql => sql`CASE ${kind}
   WHEN ${KIND.integer} THEN ${approximate(value)}

@@ -180,3 +180,12 @@ test('TRIM agrees with a plain pattern on any text', async () => {
   const expected = values.map((value) => value.replaceAll(/^[\s\u200B]+|[\s\u200B]+$/g, '') || null);
   expect(await applyRule({ type: 'TRIM' }, values)).toEqual(expected);
 });
+
+test.each(['[^0-9]', '\\D+', '[\\s().-]', '[^a-z ]+', '[(-.]', '\\W', '[\\d-]'])(
+  'deleting %s by the short way agrees with the pattern alone',
+  async (pattern) => {
+    const values = fc.sample(fc.string({ unit: fc.constantFrom(...' -().,+*/a1é\t') }), { seed: 9, numRuns: 300 });
+    const deleting = (given) => applyRule({ type: 'REGEX', pattern: given, replacement: '' }, values);
+    expect(await deleting(pattern)).toEqual(await deleting(`(?:${pattern})`));
+  },
+);
