@@ -3,6 +3,7 @@ import { DEFAULT_LIMITS, type Limits } from '../domain/limits.ts';
 import type { ReadOptions } from '../domain/read-options.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 import { csvReader } from './csv/reader.ts';
+import { emptyFile } from './file-errors.ts';
 import { InputFile } from './input-file.ts';
 import type { Consume, Reader } from './reader.ts';
 import { withoutRejectionColumns } from './resent-rows.ts';
@@ -29,6 +30,7 @@ export async function readFile<T>(
   const name = displayName ?? (typeof source === 'string' ? source : 'the input');
   await using file = await InputFile.open(session, source, name);
   const head = await file.bytes(0, SIGNATURE_BYTES);
+  if (head.length === file.size && String(head).trim() === '') throw emptyFile(name);
   const reader = READERS.find((candidate) => candidate.recognizes(head));
   if (!reader) throw unsupportedFile(name, head);
   return await reader.read(session, file, { ...options, limits }, withoutRejectionColumns(consume));

@@ -1,4 +1,4 @@
-import { usualWidth } from './head.ts';
+import { splitRows, usualWidth } from './head.ts';
 import { DELIMITER_OPTION, irregular } from './refusals.ts';
 import type { Row } from './row-scanner.ts';
 
@@ -12,12 +12,8 @@ interface Fit {
 }
 
 function fitOf(delimiter: string, rows: Row[]): Fit | undefined {
-  const first = rows.findIndex(({ width }) => width > 1);
-  if (first < 0) return undefined;
-  const table = rows.slice(first);
-  const split = table.filter(({ width }) => width > 1);
-  // Lines without the character are either titles above a table, or the usual values of a single column.
-  if (first > 0 && (split.length < 2 || split.length <= table.length / 2)) return undefined;
+  const split = splitRows(rows);
+  if (split.length === 0) return undefined;
   const width = usualWidth(split);
   const even = split.filter((row) => row.width === width);
   const doubts = even.reduce((sum, row) => sum + row.strayQuotes + row.spaced + (row.badQuote ? 1 : 0), 0);

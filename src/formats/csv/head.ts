@@ -58,6 +58,14 @@ function firstRows(bytes: Buffer, delimiter: string, from: Place, isLast: boolea
   return rows;
 }
 
+/** The rows that the delimiter splits; none, when they look like a few odd values of a single column. */
+export function splitRows(rows: Row[]): Row[] {
+  const split = rows.filter(({ width }) => width > 1);
+  const above = rows.findIndex(({ width }) => width > 1);
+  // Lines without the delimiter are titles only if a table follows them.
+  return above === 0 || (split.length > 1 && split.length > (rows.length - above) / 2) ? split : [];
+}
+
 /** The width that most rows have; the greater, where two are as common. */
 export function usualWidth(rows: Row[]): number {
   const groups = [...Map.groupBy(rows, ({ width }) => width)];

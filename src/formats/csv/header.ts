@@ -1,6 +1,6 @@
 import { tooManyColumns, type Limits } from '../../domain/limits.ts';
 import type { InputFile } from '../input-file.ts';
-import { usualWidth } from './head.ts';
+import { splitRows, usualWidth } from './head.ts';
 import { assertReadable, DELIMITER_OPTION, HEADER_ROW_OPTION, irregular, textAfterQuote } from './refusals.ts';
 import type { Row } from './row-scanner.ts';
 import { rowValues } from './row-values.ts';
@@ -21,7 +21,7 @@ export async function readHeader(file: InputFile, row: Row, delimiter: string, l
 
 /** The first row that fills more than half of the table's width. What stands above it is a title. */
 export async function findHeader(file: InputFile, rows: Row[], delimiter: string, limits: Limits): Promise<Header> {
-  const split = rows.filter(({ width }) => width > 1);
+  const split = splitRows(rows);
   const usual = usualWidth(split);
   // A spreadsheet pads every row to its widest, so empty fields at the end say nothing of the table.
   const width = Math.max(1, ...split.filter((row) => row.width === usual).map((row) => row.filledWidth));

@@ -60,7 +60,7 @@ export async function findLayout(file: InputFile, { headerRow, limits, ...option
   await assertUtf8(file, Math.min(file.size, 4096));
   const opening = await readOpening(file);
   const from = headerRow ? await findLine(file, opening, headerRow) : opening;
-  if (!from) throw file.size ? noHeaderAt(headerRow!, file.name, 'the file ends before it') : emptyFile(file.name);
+  if (!from) throw noHeaderAt(headerRow!, file.name, 'the file ends before it');
 
   const given = options.delimiter ?? opening.declaredDelimiter;
   const head = await readHead(file, from, given ? [given] : DELIMITERS, limits);

@@ -13,7 +13,7 @@ const TAIL_BYTES_PER_COLUMN = 1024;
 /** The amount in text such as `$1,200.50` or `(3)`, where `point` is the decimal separator. */
 function amount(text: Sql, point: string): Sql {
   const digits = sql`replace(regexp_replace(${text}, ${`[^0-9${point}]`}, '', 'g'), ',', '.')`;
-  return sql`try_cast(${digits} AS DECIMAL(38, 10)) * if(regexp_matches(${text}, '[-(]'), -1, 1)`;
+  return sql`try_cast(${digits} AS DECIMAL(28, 10)) * if(regexp_matches(${text}, '[-(]'), -1, 1)`;
 }
 
 /** Whether the last value of a column is the sum of the others, to as many decimals as it has. */

@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest';
+import { limitsFrom } from '../../src/domain/limits.ts';
+
+test('each limit has a default and a setting', () => {
+  expect(limitsFrom({ ROWSMITH_MAX_COLUMNS: '' })).toEqual({ maxColumns: 16_384, maxRowBytes: 16_777_216 });
+  expect(limitsFrom({ ROWSMITH_MAX_COLUMNS: '5', ROWSMITH_MAX_ROW_SIZE: '2 mb' })).toEqual({
+    maxColumns: 5,
+    maxRowBytes: 2_097_152,
+  });
+});
+
+test.each([
+  ['ROWSMITH_MAX_COLUMNS', '0'],
+  ['ROWSMITH_MAX_COLUMNS', '5k'],
+  ['ROWSMITH_MAX_ROW_SIZE', '64'],
+])('%s cannot be %s', (name, value) => {
+  expect(() => limitsFrom({ [name]: value })).toThrow(`${name} cannot be "${value}"`);
+});

@@ -1,0 +1,164 @@
+import { describe, expect, test } from 'vitest';
+import { read, refusal } from '../../support/files.ts';
+
+const CLEAN = 'town,n\nGraz,1\nMalmö,2\n';
+const TOWNS = {
+  names: ['town', 'n'],
+  rows: [
+    ['Graz', '1'],
+    ['Malmö', '2'],
+  ],
+};
+const filler = (count) => 'x,1\n'.repeat(count);
+
+describe('reads like the clean file', () => {
+  test.each([
+    ['itself', CLEAN, { format: 'csv', delimiter: ',', headerRow: 1, notes: [] }],
+    ...[';', '\t', '|'].map((delimiter) => [
+      JSON.stringify(delimiter),
+      CLEAN.replaceAll(',', delimiter),
+      { delimiter },
+    ]),
+    ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
+    ['CR', CLEAN.replaceAll('\n', '\r')],
+    ['mixed line ends', 'town,n\r\nGraz,1\nMalmö,2\r'],
+    ['a byte-order mark and no last line end', `\uFEFF${CLEAN.trimEnd()}`],
+    ['a byte-order mark before a quote', `\uFEFF${CLEAN.replace(/[^,\n]+/g, '"$&"')}`],
+    ['spaces around quotes', 'town,n\n"Graz" , "1"\nMalmö,2\n'],
+    ['a sep= line', `sep=|\n${CLEAN.replaceAll(',', '|')}`, { headerRow: 2 }],
+    ['titles', `Towns\nAs of June\n\n${CLEAN}`, { headerRow: 4, notes: ['Skipped lines 1 to 3, above the table.'] }],
+    ['a padded title', `Towns,\n,\n${CLEAN}`, { headerRow: 3 }],
+    ['a title with a comma', `Towns, by size\n${CLEAN.replaceAll(',', ';')}`, { headerRow: 2 }],
+    ['blank rows', 'town,n\n\nGraz,1\n,\n"",""\n  \n,,,\nMalmö,2\n\n', { notes: ['Skipped 6 blank rows.'] }],
+    [
+      'a separator after each line',
+      CLEAN.replaceAll('\n', ',\n'),
+      { notes: ['Skipped 1 unnamed empty column at the end.'] },
+    ],
+    ['a separator after each data row', 'town,n\nGraz,1,\nMalmö,2,\n'],
+    ['a separator after the header', 'town,n,\nGraz,1\nMalmö,2\n'],
+  ])('%s', async (_, text, summary = {}) => {
+    expect(await read(text)).toMatchObject({ ...TOWNS, ...summary });
+  });
+});
+
+test.each([
+  [
+    'values stay as typed',
+    'a,b\n007,NA\n1.10, null \n#1,5" nail\n\\N,x\0y\n',
+    [
+      ['007', 'NA'],
+      ['1.10', ' null '],
+      ['#1', '5" nail'],
+      ['\\N', 'x\0y'],
+    ],
+  ],
+  [
+    'an empty field is null',
+    'a,b\n1,\n2,""\n',
+    [
+      ['1', null],
+      ['2', null],
+    ],
+  ],
+  ['quotes hold anything', 'a,b\r\n"x,""y""","1\n\n2\r\n"\r\n', [['x,"y"', '1\n\n2\r\n']]],
+  ['a line break in the header', '"a\nb",c\r\n1,2\r\n', [['1', '2']]],
+  ['decimal commas', 'item;price, EUR\ntea;7,25\n', [['tea', '7,25']]],
+  ['one column', 'name\n\nAna\n\n""\nx;y\n""\n\n\n', [['Ana'], [null], [null], ['x;y'], [null]]],
+  [
+    'a firm named Total',
+    'firm,n\nEni,2\nTotal,7\n',
+    [
+      ['Eni', '2'],
+      ['Total', '7'],
+    ],
+  ],
+  ['a header alone', 'a,b', []],
+])('%s', async (_, text, rows) => {
+  expect((await read(text)).rows).toEqual(rows);
+});
+
+test.each([
+  [' id ,ID,,x,x,x_2\n1,2,3,4,5,6\n', ['id', 'ID', 'column_3', 'x', 'x_3', 'x_2']],
+  [',value\n0,a\n', ['column_1', 'value']],
+  ['[id],[name]\n1,a\n', ['[id]', '[name]']],
+  [`a,b,\n${'1,2,\n'.repeat(300)}1,2,3\n`, ['a', 'b', 'column_3']],
+])('names the columns of file %#', async (text, names) => {
+  expect((await read(text)).names).toEqual(names);
+});
+
+describe('options', () => {
+  test('delimiter overrides what would be found', async () => {
+    expect((await read('a,b:c\n1,2:3\n', { delimiter: ':' })).rows).toEqual([['1,2', '3']]);
+  });
+
+  test('headerRow counts lines, whatever is on them', async () => {
+    expect(await read(`"Odd, title\r\n\nx,y\n${CLEAN}`, { headerRow: 4 })).toMatchObject({ ...TOWNS, headerRow: 4 });
+  });
+
+  test.each(['', '\uFEFF', 'sep=,\n'])('headerRow 0 makes names, after %j', async (opening) => {
+    const expected = { names: ['column_1', 'column_2'], rows: [['a\nb', '2']], headerRow: 0 };
+    expect(await read(`${opening}"a\nb",2\r\n`, { headerRow: 0 })).toMatchObject(expected);
+  });
+
+  test.each([
+    [9, /^INVALID_OPTION: Line 9 .* the file ends before it/],
+    [2, /^INVALID_OPTION: Line 2 .* holds no names/],
+  ])('headerRow %i is refused', async (headerRow, message) => {
+    expect(await refusal(read(`Title\n\n${CLEAN}`, { headerRow }))).toMatch(message);
+  });
+});
+
+describe('refuses', () => {
+  const odd = [
+    ['a short row', 'a\nb,c\n', /^IRREGULAR_FILE: Line N of in.csv has 1 value, but the table has 2 columns/],
+    ['a cut-off row', 'a', /^IRREGULAR_FILE: Line N .* may be cut off/],
+    ['surplus values', 'a,b,c\n', /^IRREGULAR_FILE: Line N .* has 3 values/],
+    ['a row shifted into its empty last field', 'Li, Bo,\n', /^IRREGULAR_FILE: Line N .* has 3 values/],
+    ['text after a quote', '"Big" deal,1\n', /^IRREGULAR_FILE: Line N .* text after a closing quote/],
+    ['two quoted pieces', '"a" "b",1\n', /^IRREGULAR_FILE: Line N .* text after a closing quote/],
+    ['a quote that never closes', 'a,"b\nc,d\n', /^MALFORMED_FILE: A quote opens on line N .* never closes/],
+    ['a quote that runs into the next', 'a,"b\nc,"d"\n', /^MALFORMED_FILE: A quote opens on line N .* runs on/],
+    ['a legacy encoding', 'Malm\xF6,2\n', /^BAD_ENCODING: Line N .*windows-1252/],
+  ];
+  describe.each([3, 300_000])('after %i rows', (count) => {
+    test.each(odd)('%s', async (_, text, message) => {
+      const file = Buffer.from(`k,v\n"two\nlines",0\n${filler(count)}${text}`, 'latin1');
+      expect((await refusal(read(file))).replace(`ine ${count + 4} `, 'ine N ')).toMatch(message);
+    });
+  });
+
+  test.each([
+    ['a totals row', `${CLEAN}Total,3\n\n`, /^IRREGULAR_FILE: .* totals row/],
+    ['a totals row of amounts', 'k;n\na;1.000,50 €\nb;(2,25)\nSumme;998,25 €\n', /totals row/],
+    ['a space after every separator', CLEAN.replaceAll(',', ', '), /^IRREGULAR_FILE: Every separator/],
+    ['two possible separators', 'a,b;c\n1,2;3\n', /^IRREGULAR_FILE: Both .*--delimiter/],
+    ['numbers where the header would be', 'amount\n1,5\n2,5\n', /^IRREGULAR_FILE: .*--header-row/],
+    ['a separator in a single column', 'name\nAna\nLi, Bo\nCy\nDee\n', /^IRREGULAR_FILE: Line 3 .* 2 values/],
+    ['a separator in the last of a single column', 'name\nAna\nBo\nx,y\n', /^IRREGULAR_FILE: Line 4 /],
+    ['a value past the names', `a,b\n${'1,2,\n'.repeat(300)}1,2,3\n`, /^IRREGULAR_FILE: Line 302 /],
+    ['an open quote in the header', 'a,"b\n1,2\n', /^MALFORMED_FILE: A quote opens on line 1 /],
+    ['UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), /^BAD_ENCODING: .*UTF-16/],
+    ['UTF-16 with no mark', Buffer.from(CLEAN, 'utf16le'), /^BAD_ENCODING: .*UTF-16/],
+    ['a header in a legacy encoding', Buffer.from('ann\xE9e,n\n1,2\n', 'latin1'), /^BAD_ENCODING: Line 1 /],
+    ...['', '\uFEFF', '\n \n'].map((text) => [`nothing but ${JSON.stringify(text)}`, text, /^EMPTY_FILE/]),
+  ])('%s', async (_, content, message) => {
+    expect(await refusal(read(content))).toMatch(message);
+  });
+});
+
+describe('limits', () => {
+  const limits = { maxColumns: 3, maxRowBytes: 100 };
+
+  test('a file at both is read', async () => {
+    expect((await read(`a,b,c\n1,2,${'x'.repeat(96)}\n`, { limits })).rows).toEqual([['1', '2', 'x'.repeat(96)]]);
+  });
+
+  test.each([
+    ['a,b,c,d\n1,2,3,4\n', /^LIMIT_EXCEEDED: .* more than 3 columns.*ROWSMITH_MAX_COLUMNS/],
+    [`a,b\n1,2\n1,${'x'.repeat(99)}\n`, /^LIMIT_EXCEEDED: The row on line 3 .*ROWSMITH_MAX_ROW_SIZE/],
+    ['x'.repeat(500_000), /^LIMIT_EXCEEDED: The row on line 1 /],
+  ])('file %# is past one', async (text, message) => {
+    expect(await refusal(read(text, { limits }))).toMatch(message);
+  });
+});

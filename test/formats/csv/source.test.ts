@@ -1,0 +1,56 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { read, refusal } from '../../support/files.ts';
+
+// DuckDB's buffers are twice the row limit, so with this one they meet every few rows, as they do in a huge file.
+const options = { delimiter: ',', headerRow: 1, limits: { maxColumns: 10, maxRowBytes: 50 } };
+
+const PLAIN = [
+  ['x', 'x'],
+  ['', null],
+  ['é 1', 'é 1'],
+  ['"a,b"', 'a,b'],
+  ['"q""r"', 'q"r'],
+  ['""', null],
+];
+const MISLEADING = [
+  ['5"', '5"'],
+  ['"a,"', 'a,'],
+  ['"\n1,2,3\n"', '\n1,2,3\n'],
+  ['"\r\n"', '\r\n'],
+];
+
+const files = fc.constantFrom(PLAIN, [...PLAIN, ...MISLEADING]).chain((fields) =>
+  fc.record({
+    rows: fc.array(fc.tuple(fc.constantFrom(...fields), fc.constantFrom(...fields)), { minLength: 30, maxLength: 80 }),
+    lineEnd: fc.constantFrom('\n', '\r\n', '\r'),
+    endsLastLine: fc.boolean(),
+    place: fc.nat(),
+  }),
+);
+
+function textOf({ rows, lineEnd, endsLastLine, place }, inserted = []) {
+  const lines = rows.map(([[first], [second]], index) => `${first},${index},${second}`);
+  lines.splice(place % (lines.length + 1), 0, ...inserted);
+  return ['a,b,c', ...lines].join(lineEnd) + (endsLastLine ? lineEnd : '');
+}
+
+test('every row arrives whole, wherever buffers meet', async () => {
+  const blanks = fc.constantFrom([], [], [''], ['', ',,', '']);
+  const property = fc.asyncProperty(files, blanks, async (file, inserted) => {
+    const expected = file.rows.map(([[, first], [, second]], index) => [first, String(index), second]);
+    expect((await read(textOf(file, inserted), options)).rows).toEqual(expected);
+  });
+  await fc.assert(property, { seed: 4, numRuns: 200 });
+});
+
+test('an odd row is refused, wherever it is', async () => {
+  const property = fc.asyncProperty(
+    files,
+    fc.constantFrom('1', '1,2,3,', '1,2,3,4', '"a" "b",2,3'),
+    async (file, odd) => {
+      expect(await refusal(read(textOf(file, [odd]), options))).toMatch(/^IRREGULAR_FILE/);
+    },
+  );
+  await fc.assert(property, { seed: 5, numRuns: 200 });
+});
