@@ -1,0 +1,30 @@
+// Writes the table in docs/settings.md from the settings' schema. With --check, fails if the page is stale.
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import bytes from 'bytes';
+import { z } from 'zod';
+import { DEFAULT_LIMITS } from '../src/domain/limits.ts';
+import { packageRoot } from '../src/runtime/package-root.ts';
+import { settingsSchema, variableName } from '../src/runtime/settings.ts';
+import { writeGenerated } from './generated-file.ts';
+
+const PAGE = 'docs/settings.md';
+const FIRST_TABLE = /(?:^\|.*\n)+/m;
+
+const row = (variable: string, fallback: string, meaning = '') =>
+  `| \`${variable}\` | ${fallback && `\`${fallback}\``} | ${meaning} |\n`;
+
+const table = [
+  '| Variable | Default | Meaning |\n|-|-|-|\n',
+  ...Object.entries(settingsSchema.shape).map(([name, setting]) =>
+    row(variableName(name), setting instanceof z.ZodPrefault ? setting.def.defaultValue : '', setting.description),
+  ),
+  row('ROWSMITH_MAX_COLUMNS', String(DEFAULT_LIMITS.maxColumns), 'The most columns that a table may have.'),
+  row('ROWSMITH_MAX_ROW_SIZE', bytes.format(DEFAULT_LIMITS.maxRowBytes) ?? '', 'The largest row, from 1MB to 999MB.'),
+].join('');
+
+const page = await readFile(join(packageRoot, PAGE), 'utf8');
+await writeGenerated(
+  PAGE,
+  page.replace(FIRST_TABLE, () => table),
+);

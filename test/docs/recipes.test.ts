@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { checkKinds } from '../../src/domain/checks/registry.ts';
+import { parseRecipeText } from '../../src/domain/recipe/yaml.ts';
+import { verifyRecipe } from '../../src/engine/verify.ts';
+import { applyRule, duckdb, run } from '../support/engine.ts';
+import { blocksOf, PAGES, tableUnder } from './pages.ts';
+
+const PAGE = 'docs/recipes.md';
+
+/** The reference of types shows a rule or a check by itself. */
+function asRecipe(code) {
+  if (!code.startsWith('- ')) return code;
+  return `${checkKinds.some(({ name }) => name === parse(code)[0].type) ? 'checks' : 'rules'}:\n${code}`;
+}
+
+test('every YAML block in the docs is a valid recipe', async () => {
+  const recipes = PAGES.flatMap(blocksOf).filter(({ language }) => language === 'yaml');
+  expect(recipes).not.toEqual([]);
+  await using session = await duckdb.session();
+  const verify = async (code) => verifyRecipe(session, parseRecipeText(asRecipe(code)));
+  for (const { code } of recipes) await expect(verify(code), code).resolves.toBeUndefined();
+});
+
+test.each(tableUnder(PAGE, 'Date patterns'))(
+  'the date letters %s write their example',
+  async (letters, _, examples) => {
+    const rule = { type: 'DATE_FORMAT', targetFormat: `HH|${letters.join('|')}` };
+    expect(await applyRule(rule, ['2024-03-05T14:07:09.123456+01:00'])).toEqual([`14|${examples.join('|')}`]);
+  },
+);
+
+test.each(tableUnder(PAGE, 'Result names'))('%s gives the results %s', async ([check], names) => {
+  const { results } = await run({ checks: [parse(check)] }, ['id', 'email'], [['1', 'a']]);
+  expect(Object.keys(results)).toEqual(names);
+});
+
+test('the tables name every field of the report and the profile', async () => {
+  const { report } = await run({}, ['id'], [['1']]);
+  const fieldsUnder = (heading) => tableUnder(PAGE, heading).flatMap(([fields]) => fields);
+  expect(fieldsUnder('The report')).toEqual(Object.keys(report));
+  expect(fieldsUnder('The profile')).toEqual(Object.keys(report.columns[0]));
+});
