@@ -42,6 +42,7 @@ export async function main(args: string[]): Promise<number> {
       onProgress: (progress) => bar.update(progress),
     });
   });
-  process.stderr.write(summaryText({ ...outcome, inputName, outputs, hasRecipe: flags.recipe !== undefined }, paint));
+  const summary = { ...outcome, inputName, outputs, hasRecipe: flags.recipe !== undefined };
+  process.stderr.write(summaryText(summary, paint, process.stderr.columns || Infinity));
   return exitCodeOf(outcome.report);
 }

@@ -3,7 +3,7 @@ import type { ColumnProfile, Report, Result, RuleSummary } from '../domain/repor
 import { counted, grouped, percentage } from '../domain/wording.ts';
 import type { FileOutcome, Output } from '../run/run-file.ts';
 import { printable } from './printable.ts';
-import { aligned, clipped } from './text-table.ts';
+import { aligned, clipped, wrapped } from './text-table.ts';
 
 export type Paint = (style: Parameters<typeof styleText>[0], text: string) => string;
 
@@ -40,11 +40,11 @@ function verdict({ report, inputName }: Summary, paint: Paint): string[] {
   ];
 }
 
-function resultLines({ name, severity, message, samples: [sample] }: Result, paint: Paint): string[] {
+function resultLines({ name, severity, message, samples: [sample] }: Result, paint: Paint, width: number): string[] {
   const value = typeof sample?.value === 'string' ? `"${clipped(sample.value, 50)}"` : 'null';
   return [
     `${paint(COLOURS[severity], severity.padEnd(7))}  ${paint('bold', clipped(name, 68))}`,
-    `         ${clipped(message, 300)}`,
+    ...wrapped(clipped(message, 300), width - 11).map((line) => `         ${line}`),
     ...(sample ? [`         ${paint('dim', `Row ${sample.row}:`)} ${value}`] : []),
   ];
 }
@@ -77,10 +77,10 @@ const notesOf = ({ read, skipped }: Report, guardedCells: number): string[] => [
 ];
 
 /** What a person wants to know of a run, most important first. */
-export function summaryText(summary: Summary, paint: Paint): string {
+export function summaryText(summary: Summary, paint: Paint, width = Infinity): string {
   const { report, guardedCells, hasRecipe, outputs } = summary;
   const results = (wanted: (result: Result) => boolean) =>
-    firstOf(report.results.filter(wanted), (shown) => shown.flatMap((result) => resultLines(result, paint)));
+    firstOf(report.results.filter(wanted), (shown) => shown.flatMap((result) => resultLines(result, paint, width)));
   const busyRules = report.rules.filter(({ changedCells, failedCells }) => changedCells + failedCells > 0);
   const idleRules = report.rules.length - busyRules.length;
 
@@ -92,7 +92,9 @@ export function summaryText(summary: Summary, paint: Paint): string {
       ...(idleRules > 0 ? [paint('dim', `${counted(idleRules, 'rule')} changed nothing`)] : []),
     ],
     Columns: hasRecipe ? [] : firstOf(report.columns, (shown) => profileLines(shown, paint)),
-    Notes: firstOf(notesOf(report, guardedCells), (shown) => shown.map((note) => clipped(note, 300))),
+    Notes: firstOf(notesOf(report, guardedCells), (shown) =>
+      shown.flatMap((note) => wrapped(clipped(note, 300), width - 2)),
+    ),
     Written: aligned(
       outputs.map(({ content, target: { path } }) => [
         CONTENTS[content],

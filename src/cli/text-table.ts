@@ -17,6 +17,16 @@ export function clipped(text: string, most: number): string {
   return `${characters.join('')}…`;
 }
 
+/** Breaks text at spaces into lines of about `most` characters. */
+export function wrapped(text: string, most: number): string[] {
+  const [first = '', ...words] = text.split(' ');
+  const lines = [first];
+  for (const word of words)
+    if (lines.at(-1)!.length + word.length < most) lines[lines.length - 1] += ` ${word}`;
+    else lines.push(word);
+  return lines;
+}
+
 /** Lines up cells in columns; those in `numeric` to the right. */
 export function aligned(rows: string[][], numeric: number[] = []): string[] {
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => displayWidth(row[column]!)))) ?? [];

@@ -25,7 +25,7 @@ export function cannotRead(name: string, cause: unknown): unknown {
 
 /** Explains a failed write, by Node or by DuckDB. Any other error comes back as it is. */
 export function cannotWrite(name: string, cause: unknown): unknown {
-  const fromDuckDb = cause instanceof Error ? /^IO Error.*: ([^:\n]+)$/m.exec(cause.message)?.[1] : undefined;
+  const fromDuckDb = cause instanceof Error ? /^IO Error.*": ([A-Z][^":\n]*)/.exec(cause.message)?.[1] : undefined;
   const reason = systemReason(cause) ?? fromDuckDb?.toLowerCase();
   if (reason === undefined) return cause;
   return new RowsmithError('WRITE_FAILED', {

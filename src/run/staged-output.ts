@@ -46,7 +46,10 @@ export class StagedOutput implements AsyncDisposable {
     try {
       return await fill(this.#path);
     } catch (error) {
-      throw cannotWrite(this.target.path === '-' ? 'standard output' : this.target.path, error);
+      // The session blames a full disk on the temporary folder, even when it is this output's.
+      const { cause } = error as Error;
+      const fault = cause instanceof Error && cause.message.includes(this.#path) ? cause : error;
+      throw cannotWrite(this.target.path === '-' ? 'standard output' : this.target.path, fault);
     }
   }
 

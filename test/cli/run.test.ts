@@ -76,6 +76,15 @@ describe('outputs', () => {
     expect([read('out.csv'), list()]).toEqual(['old', ['in.csv', 'out.csv', 'r.yaml']]);
   });
 
+  test('a write that fails half way leaves nothing', async () => {
+    const { shell, list } = workspace({ 'in.csv': `a,b\n${'1,2\n'.repeat(100_000)}` });
+    const { stderr } = await shell('ulimit -f 200; rowsmith run in.csv --report r.json --out out.csv');
+    expect([stderr, list()]).toEqual([
+      expect.stringMatching(/^WRITE_FAILED: Cannot write out.csv: file too large/),
+      ['in.csv'],
+    ]);
+  });
+
   test('a link is followed, and a private file stays private', async () => {
     const { rowsmith, read, path } = workspace({ 'in.csv': IN, 'real.csv': 'old' });
     chmodSync(path('real.csv'), 0o600);

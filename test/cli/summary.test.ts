@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { summaryText } from '../../src/cli/summary.ts';
 import { run } from '../support/engine.ts';
 
-async function summaryOf(recipe, names, rows) {
+async function summaryOf(recipe, names, rows, width) {
   const { report } = await run(recipe ?? {}, names, rows);
   const summary = { report, guardedCells: 0, inputName: 'in.csv', hasRecipe: recipe !== undefined, outputs: [] };
-  return summaryText(summary, (_, text) => text);
+  return summaryText(summary, (_, text) => text, width);
 }
 
 test('gives the verdict, each failure with a sample, and what the rules did', async () => {
@@ -23,6 +23,18 @@ test('gives the verdict, each failure with a sample, and what the rules did', as
   expect(text).toMatch(/ERROR +max-length:a\n.*\n +Row 2: "long"/);
   expect(text).toMatch(/trim:a +1 changed[^]*Skipped trim:gone/);
   expect(text).not.toContain('Columns');
+});
+
+test("breaks a long message at the terminal's edge", async () => {
+  const text = await summaryOf(
+    { checks: [{ type: 'ALLOWED_VALUES', column: 'a', values: ['x'] }] },
+    ['a'],
+    [['y']],
+    40,
+  );
+  const failed = text.slice(text.indexOf('Failed')).trimEnd().split('\n');
+  expect(failed.length).toBeGreaterThan(4);
+  expect(failed.filter((line) => line.length > 40)).toEqual([]);
 });
 
 test('with no recipe, lines up a profile of the columns', async () => {
