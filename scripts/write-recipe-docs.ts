@@ -70,7 +70,13 @@ const page = [
   '## Checks',
   'Each type lists which of these options it takes.',
   sharedOptions(checkCatalogue),
-  ...checkCatalogue.map((entry) => section(entry, SCOPES[entry.scope])),
+  ...checkCatalogue.map((entry) =>
+    section(
+      entry,
+      SCOPES[entry.scope] +
+        (entry.rateName ? ` ${code(entry.rateName)} is another name for ${code('maxFailRatePct')}.` : ''),
+    ),
+  ),
 ];
 
 await writeGenerated('docs/types.md', page.join('\n\n'));

@@ -1,6 +1,6 @@
 import { parseArgs, type ParseArgsOptionsConfig } from 'node:util';
 import { RowsmithError } from '../domain/errors.ts';
-import { offer } from '../domain/wording.ts';
+import { offer, quoted } from '../domain/wording.ts';
 
 export const invalidOption = (problem: string, fix: string): RowsmithError =>
   new RowsmithError('INVALID_OPTION', { problem, fix });
@@ -22,4 +22,11 @@ export function parseFlags<Options extends ParseArgsOptionsConfig>(args: string[
     }
   }
   return parseArgs({ args, options, allowPositionals: true });
+}
+
+/** For a command that takes no file. */
+export function parseOnlyFlags<Options extends ParseArgsOptionsConfig>(args: string[], options: Options) {
+  const { values, positionals } = parseFlags(args, options);
+  if (positionals[0] === undefined) return values;
+  throw invalidOption(`This command takes only options, and ${quoted(positionals[0])} is none.`, 'See --help.');
 }

@@ -3,10 +3,8 @@ import { resolve } from 'node:path';
 import { RowsmithError } from '../domain/errors.ts';
 import { quoted } from '../domain/wording.ts';
 import { systemReason } from '../formats/file-errors.ts';
-import { DuckDb } from '../runtime/duckdb.ts';
+import { DuckDb, MEMORY_SIZE } from '../runtime/duckdb.ts';
 import type { RunFlags } from './run-flags.ts';
-
-const SIZE = /^(?=.*[1-9])\d{1,6}(\.\d+)? ?[MGT](i?B)?$/i;
 
 /** A flag's value or else the setting's, with a way to refuse it under the name that the user gave. */
 function flagOrSetting(flag: string, given: string | undefined, setting: string) {
@@ -21,13 +19,13 @@ function flagOrSetting(flag: string, given: string | undefined, setting: string)
 /** Opens DuckDB with the memory limit and the temporary folder that the flags or the settings give. */
 export async function openDuckDb(flags: RunFlags): Promise<DuckDb> {
   const memory = flagOrSetting('--memory-limit', flags['memory-limit'], 'ROWSMITH_MEMORY_LIMIT');
-  if (memory.value !== undefined && !SIZE.test(memory.value))
+  if (memory.value !== undefined && !MEMORY_SIZE.test(memory.value))
     throw memory.refuse(`cannot be ${quoted(memory.value)}`, 'Give a size such as 500MB or 2GB.');
 
   const folder = flagOrSetting('--temp-dir', flags['temp-dir'], 'ROWSMITH_TEMP_DIR');
   const tempDir = folder.value ?? tmpdir();
   try {
-    return await DuckDb.open({ memoryLimit: memory.value?.replace(/(?<=[MGT])$/i, 'B'), tempDir: resolve(tempDir) });
+    return await DuckDb.open({ memoryLimit: memory.value, tempDir: resolve(tempDir) });
   } catch (error) {
     const reason = systemReason(error);
     if (reason === undefined) throw error;

@@ -9,7 +9,7 @@ import { openApp } from '../services/app.ts';
 import { createContext } from '../services/context.ts';
 import { prepareSetUp } from '../services/set-up.ts';
 import { startCluster } from '../store/cluster/start-cluster.ts';
-import { parseOnlyFlags } from './only-flags.ts';
+import { parseOnlyFlags } from './flags.ts';
 
 const HELP = `Start the API and a worker.
 

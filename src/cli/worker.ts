@@ -6,7 +6,7 @@ import { readSettings } from '../runtime/settings.ts';
 import { untilStopped } from '../runtime/stop-signal.ts';
 import { openApp } from '../services/app.ts';
 import { joinCluster } from '../store/cluster/join-cluster.ts';
-import { parseOnlyFlags } from './only-flags.ts';
+import { parseOnlyFlags } from './flags.ts';
 
 const HELP = `Add a worker, which takes jobs from the server's queue.
 

@@ -13,9 +13,10 @@ export interface Findings {
   duplicateRows: number;
   /** One for each of the plan's outputs. */
   profiles: ColumnProfile[];
-  /** The number of rows for which one of the plan's flags is true. */
-  count: (flag: Sql | undefined) => number;
-  samples: ReadonlyMap<Judgement, Sample[]>;
+  /** The number of rows for which a step's flag is true. */
+  count: (flag: Sql) => number;
+  /** For each judgement that some row fails. */
+  failures: ReadonlyMap<Judgement, { failedRows: number; samples: Sample[] }>;
   measures: ReadonlyMap<Judgement, string | null>;
 }
 
@@ -25,14 +26,14 @@ export interface Provenance {
   createdAt: Date;
 }
 
-function resultOf(judgement: Judgement, { rowCount, count, samples, measures }: Findings): Result {
+function resultOf(judgement: Judgement, { rowCount, failures, measures }: Findings): Result {
   const { name, type, column, severity } = judgement;
   if (judgement.scope === 'TABLE') {
     const { passed, message } = judgement.verdict(measures.get(judgement) ?? null);
     return { name, type, column, severity, passed, failedRows: 0, failRatePct: 0, message, samples: [] };
   }
-  const { flag, failure, maxFailRatePct } = judgement;
-  const failedRows = count(flag);
+  const { failure, maxFailRatePct } = judgement;
+  const { failedRows = 0, samples = [] } = failures.get(judgement) ?? {};
   const failRatePct = ratePct(failedRows, rowCount);
   const share = `${grouped(failedRows)} of ${counted(rowCount, 'row')} (${percentage(failRatePct)}) ${failedRows === 1 ? 'has' : 'have'}`;
   const tolerance = maxFailRatePct > 0 ? ` Up to ${maxFailRatePct}% may.` : '';
@@ -46,7 +47,7 @@ function resultOf(judgement: Judgement, { rowCount, count, samples, measures }: 
     failedRows,
     failRatePct,
     message,
-    samples: samples.get(judgement) ?? [],
+    samples,
   };
 }
 
@@ -89,8 +90,8 @@ export function buildReport(plan: Plan, findings: Findings, { read, createdAt }:
       name,
       type,
       column,
-      changedCells: count(changed),
-      failedCells: count(unconverted),
+      changedCells: changed ? count(changed) : 0,
+      failedCells: unconverted ? count(unconverted) : 0,
     })),
     results,
     skipped: plan.skipped,

@@ -43,7 +43,10 @@ const entryFor = ({ name, description, example, params, options }: Kind<never>):
 
 export const ruleCatalogue: CatalogueEntry[] = ruleKinds.map(entryFor);
 
-export const checkCatalogue: (CatalogueEntry & { scope: CheckScope })[] = checkKinds.map((kind) => ({
-  ...entryFor(kind),
-  scope: kind.scope,
-}));
+export const checkCatalogue: (CatalogueEntry & { scope: CheckScope; rateName: string | undefined })[] = checkKinds.map(
+  (kind) => ({
+    ...entryFor(kind),
+    scope: kind.scope,
+    rateName: kind.rateName,
+  }),
+);

@@ -27,7 +27,8 @@ export function choice<const Option extends string>(options: readonly Option[], 
 }
 
 /** A number kept as text, so that none of its digits is lost. */
-export const decimal = () => text(z.string().regex(DECIMAL, 'must be a number such as 12, -0.5 or 1e6'));
+export const decimal = () =>
+  text(z.string().regex(DECIMAL, 'must be a number such as 12, -0.5 or 1e6')).meta({ format: 'decimal' });
 
 /** A list, which may be written as its one item. */
 export const oneOrMore = <Item extends z.ZodType>(item: Item) =>

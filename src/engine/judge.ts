@@ -1,7 +1,7 @@
+import { buildReport, type Findings, type Provenance } from '../domain/build-report.ts';
 import { isWithheld } from '../domain/plan/plan-columns.ts';
-import type { Plan } from '../domain/plan/plan.ts';
+import type { CrossRowJudgement, Plan, RowJudgement } from '../domain/plan/plan.ts';
 import { resultLayout } from '../domain/plan/result-layout.ts';
-import { buildReport, type Provenance } from '../domain/build-report.ts';
 import type { ColumnProfile, Report } from '../domain/report.ts';
 import { anyOf, sql, type Sql } from '../domain/sql.ts';
 import type { DuckDbSession, OnProgress } from '../runtime/duckdb-session.ts';
@@ -10,8 +10,6 @@ import { countDuplicateRows } from './duplicate-rows.ts';
 import { profileColumns } from './profile.ts';
 import { withFlags, type JudgedRows } from './result-rows.ts';
 import { aggregate, countFlags, firstSamples } from './tally.ts';
-
-const EVERY_ROW = sql`true`;
 
 /** The applied rows that rules and checks looked at. */
 export const readableRows = ({ unreadable }: Plan, applied: Sql): Sql =>
@@ -26,59 +24,74 @@ export async function judge(
   onProgress?: OnProgress,
 ): Promise<{ report: Report; rows: JudgedRows }> {
   const readable = readableRows(plan, applied);
+  const cells = plan.outputs.map(({ value }) => value);
   const profiles = await profileColumns(session, readable, plan.outputs, (done) => onProgress?.(done * 0.9));
-  const duplicateRows = await countDuplicateRows(
-    session,
-    readable,
-    plan.outputs.map(({ value }) => value),
-    profiles,
-  );
+  const duplicateRows = await countDuplicateRows(session, readable, cells, profiles);
 
-  const profileOf = new Map(plan.outputs.map((column, index) => [column, profiles[index] as ColumnProfile]));
-  const crossChecks = plan.judgements
-    .filter((judgement) => judgement.scope === 'CROSS_ROW')
-    .filter((judgement) => !judgement.cannotFail(judgement.targets.flatMap((target) => profileOf.get(target) ?? [])));
+  const crossChecks = crossChecksToRun(plan, profiles);
   const crossFailures = await findCrossFailures(session, readable, crossChecks);
-  const flagged = withFlags({ applied, crossFailures });
-
-  const canFail = plan.judgements
-    .filter((judgement) => judgement.scope !== 'TABLE')
-    .filter((judgement) => judgement.scope === 'ROW' || (crossFailures && crossChecks.includes(judgement)));
-  const isRejected = anyOf(canFail.filter(({ rejects }) => rejects).map(({ flag }) => flag));
-  const stepFlags = plan.steps.flatMap(({ changed, failed }) => [changed, failed]).filter((flag) => flag !== undefined);
-  const count = await countFlags(session, flagged, [
-    EVERY_ROW,
-    isRejected,
-    ...stepFlags,
-    ...canFail.map(({ flag }) => flag),
-  ]);
-
-  const failed = canFail.filter(({ flag }) => count(flag) > 0);
-  const shown = failed.map(({ flag, sample, targets }) => ({
-    flag,
-    count: count(flag),
-    sample: targets.some(isWithheld) ? sql`NULL::VARCHAR` : sample,
-  }));
-  const samples = await firstSamples(session, flagged, shown);
-  const tableChecks = plan.judgements.filter((judgement) => judgement.scope === 'TABLE');
-  const measures = await aggregate<string | null>(
-    session,
-    readable,
-    tableChecks.map(({ measure }) => sql`(${measure})::VARCHAR`),
-  );
-
+  const flagged = [
+    ...plan.judgements.filter((judgement) => judgement.scope === 'ROW'),
+    ...(crossFailures ? crossChecks : []),
+  ];
+  const counts = await countRows(session, plan, withFlags({ applied, crossFailures }), flagged);
+  const measures = await measureTable(session, plan, readable);
   onProgress?.(1);
-  const findings = {
-    rowCount: count(EVERY_ROW),
-    rejectedRows: count(isRejected),
-    duplicateRows,
-    profiles,
-    count,
-    samples: new Map(failed.map((judgement, index) => [judgement, samples[index] ?? []])),
-    measures: new Map(tableChecks.map((judgement, index) => [judgement, measures[index] ?? null])),
-  };
+
+  const failed = plan.judgements
+    .filter((judgement) => judgement.scope !== 'TABLE')
+    .filter((judgement) => counts.failures.has(judgement));
   return {
-    report: buildReport(plan, findings, provenance),
+    report: buildReport(plan, { ...counts, duplicateRows, profiles, measures }, provenance),
     rows: { layout: resultLayout(plan, failed), applied, crossFailures },
   };
+}
+
+function crossChecksToRun({ outputs, judgements }: Plan, profiles: ColumnProfile[]): CrossRowJudgement[] {
+  const profileOf = new Map(outputs.map((column, index) => [column, profiles[index]]));
+  return judgements
+    .filter((judgement) => judgement.scope === 'CROSS_ROW')
+    .filter((judgement) => !judgement.cannotFail(judgement.targets.flatMap((target) => profileOf.get(target) ?? [])));
+}
+
+/** `rows` has the flags of the plan's steps and of `judgements`. */
+async function countRows(
+  session: DuckDbSession,
+  { steps }: Plan,
+  rows: Sql,
+  judgements: (RowJudgement | CrossRowJudgement)[],
+) {
+  const everyRow = sql`true`;
+  const isRejected = anyOf(judgements.filter(({ rejects }) => rejects).map(({ flag }) => flag));
+  const stepFlags = steps.flatMap(({ changed, failed }) => [changed, failed]).filter((flag) => flag !== undefined);
+  const count = await countFlags(session, rows, [
+    everyRow,
+    isRejected,
+    ...stepFlags,
+    ...judgements.map(({ flag }) => flag),
+  ]);
+
+  const failing = judgements
+    .map((judgement) => ({
+      judgement,
+      flag: judgement.flag,
+      count: count(judgement.flag),
+      sample: judgement.targets.some(isWithheld) ? sql`NULL::VARCHAR` : judgement.sample,
+    }))
+    .filter((found) => found.count > 0);
+  const samples = await firstSamples(session, rows, failing);
+  const failures: Findings['failures'] = new Map(
+    failing.map((found, index) => [found.judgement, { failedRows: found.count, samples: samples[index] ?? [] }]),
+  );
+  return { rowCount: count(everyRow), rejectedRows: count(isRejected), count, failures };
+}
+
+async function measureTable(session: DuckDbSession, { judgements }: Plan, rows: Sql): Promise<Findings['measures']> {
+  const checks = judgements.filter((judgement) => judgement.scope === 'TABLE');
+  const measures = await aggregate<string | null>(
+    session,
+    rows,
+    checks.map(({ measure }) => sql`(${measure})::VARCHAR`),
+  );
+  return new Map(checks.map((check, index) => [check, measures[index] ?? null]));
 }

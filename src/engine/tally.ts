@@ -16,18 +16,18 @@ export async function aggregate<Value>(session: DuckDbSession, rows: Sql, aggreg
 }
 
 /** Counts, in one scan, the rows for which each of `flags` is true. */
-export async function countFlags(
-  session: DuckDbSession,
-  rows: Sql,
-  flags: Sql[],
-): Promise<(flag: Sql | undefined) => number> {
+export async function countFlags(session: DuckDbSession, rows: Sql, flags: Sql[]): Promise<(flag: Sql) => number> {
   const counts = await aggregate<number | null>(
     session,
     rows,
     flags.map((flag) => sql`count_if(${flag})`),
   );
-  const byFlag = new Map(flags.map((flag, index) => [flag, counts[index]]));
-  return (flag) => (flag && byFlag.get(flag)) ?? 0;
+  const byFlag = new Map(flags.map((flag, index) => [String(flag), counts[index] ?? 0]));
+  return (flag) => {
+    const count = byFlag.get(String(flag));
+    if (count === undefined) throw new RangeError(`${String(flag)} was not counted.`);
+    return count;
+  };
 }
 
 export interface Failing {

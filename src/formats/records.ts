@@ -9,9 +9,6 @@ import { scratchPath } from './input-file.ts';
 import type { Consume } from './reader.ts';
 import { withoutRejectionColumns } from './resent-rows.ts';
 
-/** Any decimal of up to this many significant digits comes back unchanged from a JavaScript number. */
-const EXACT_DIGITS = 15;
-
 interface Key {
   index: number;
   types: Set<DeclaredType>;
@@ -20,22 +17,25 @@ interface Key {
 const invalid = (path: (string | number)[], problem: string, fix: string) =>
   new RowsmithError('INVALID_INPUT', { problem, fix, field: ['records', ...path.map(String)] });
 
-const isExact = (value: number) =>
-  Number.isInteger(value)
-    ? Number.isSafeInteger(value)
-    : Number.isFinite(value) && Number(value.toPrecision(EXACT_DIGITS)) === value;
+/** A JavaScript number writes such an integer with zeros for the digits that it has lost. */
+const mayBeRounded = (value: number) =>
+  !Number.isFinite(value) || (!Number.isSafeInteger(value) && /^-?\d+$/.test(String(value)));
 
-function typeOf(value: unknown, record: number, key: string): DeclaredType {
+/** A number whose digits a JavaScript number would change comes as `JSON.rawJSON`. */
+function toCell(value: unknown, record: number, key: string): { text: string; type: DeclaredType } {
   const refuse = (problem: string, fix: string) =>
     invalid([record, key], `In record ${record + 1}, "${key}" ${problem}.`, fix);
-  if (typeof value === 'boolean') return 'BOOLEAN';
+  if (typeof value === 'boolean') return { text: String(value), type: 'BOOLEAN' };
   if (typeof value === 'string') {
-    if (value.isWellFormed()) return 'STRING';
+    if (value.isWellFormed()) return { text: value, type: 'STRING' };
     throw refuse('holds half of a surrogate pair', 'Send whole characters.');
   }
-  if (typeof value !== 'number') throw refuse('is a nested value', 'Send flat records, or the value as a string.');
-  if (isExact(value)) return Number.isInteger(value) ? 'INTEGER' : 'DECIMAL';
-  throw refuse('is a number with more digits than JSON parsing is sure to keep', 'Send it as a string.');
+  if (typeof value === 'number' && mayBeRounded(value))
+    throw refuse('is a number with more digits than JSON parsing is sure to keep', 'Send it as a string.');
+  if (typeof value !== 'number' && !JSON.isRawJSON(value))
+    throw refuse('is a nested value', 'Send flat records, or the value as a string.');
+  const text = JSON.stringify(value);
+  return { text, type: /^-?\d+$/.test(text) ? 'INTEGER' : 'DECIMAL' };
 }
 
 /** One line of JSON, with positional keys and values as text. Adds what it meets to `keys`. */
@@ -49,8 +49,10 @@ function toLine(record: unknown, index: number, keys: Map<string, Key>, limits: 
     if (keys.size > limits.maxColumns) throw tooManyColumns('The list of records', limits);
     if (value === null || value === undefined) continue;
     const key = keys.get(name)!;
-    key.types.add(typeOf(value, index, name));
-    size += Buffer.byteLength((cells[cellName(key.index)] = String(value)));
+    const { text, type } = toCell(value, index, name);
+    key.types.add(type);
+    cells[cellName(key.index)] = text;
+    size += Buffer.byteLength(text);
   }
   if (size > limits.maxRowBytes) throw rowTooLarge(`Record ${index + 1}`, limits);
   return `${JSON.stringify(cells)}\n`;

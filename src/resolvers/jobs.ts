@@ -70,7 +70,8 @@ builder.mutationFields((t) => ({
 builder.subscriptionFields((t) => ({
   jobProgress: t.field({
     type: JobType,
-    description: 'One job: as it is now, then on each change. It completes when the job ends.',
+    description:
+      'One job: as it is now, then on each change. It completes when the job ends, and fails if the job is deleted.',
     args: jobId,
     subscribe: (_root, { id }, context) => watchJob(context, id),
     resolve: (job) => job,

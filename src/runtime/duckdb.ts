@@ -9,6 +9,8 @@ import { DuckDbSession } from './duckdb-session.ts';
 // The package is CommonJS, and `import` would first scan its 200 files for the names that they export.
 const { DuckDBInstance } = createRequire(import.meta.url)('@duckdb/node-api') as typeof Api;
 
+export const MEMORY_SIZE = /^(?=.*[1-9])\d{1,6}(\.\d+)? ?[MGT](i?B)?$/i;
+
 export interface DuckDbOptions {
   /** Such as `1GB`. Work past it spills to the temporary folder. */
   memoryLimit?: string;
@@ -42,10 +44,11 @@ export class DuckDb implements AsyncDisposable {
       const instance = await DuckDBInstance.create(':memory:', {
         autoinstall_known_extensions: 'false',
         autoload_known_extensions: 'false',
-        // It turns a long IN list into a join, after which rows no longer come in order.
-        disabled_optimizers: 'in_clause',
+        // The first turns a long IN list into a join, after which rows no longer come in order.
+        // The second computes for every row what a later argument of `coalesce` needs for few.
+        disabled_optimizers: 'in_clause,common_subexpressions',
         temp_directory: join(folder, 'spill'),
-        ...(memoryLimit && { memory_limit: memoryLimit }),
+        ...(memoryLimit && { memory_limit: memoryLimit.replace(/(?<=[MGT])$/i, 'B') }),
         ...(threads && { threads: String(threads) }),
       });
       return new DuckDb(instance, folder, statements);

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { RowsmithError } from '../domain/errors.ts';
 import { limitsFrom, type Limits } from '../domain/limits.ts';
 import { passwordSchema } from '../domain/password.ts';
+import { MEMORY_SIZE } from './duckdb.ts';
 
 const SIZE = /^\d+(\.\d+)? ?([kmgt]b)?$/i;
 
@@ -62,7 +63,7 @@ export const settingsSchema = z.object({
     ),
   memoryLimit: z
     .string()
-    .regex(/^\d+(\.\d+)? ?[kmgt]i?b$/i, 'must be a size such as 500MB or 2GB')
+    .regex(MEMORY_SIZE, 'must be a size such as 500MB or 2GB')
     .optional()
     .describe(
       'The memory that DuckDB may use for jobs, and again for previews and pages, before it spills to disk. Unset, 80% of the machine’s.',

@@ -4,17 +4,6 @@ import { RowsmithError } from '../domain/errors.ts';
 // A JavaScript number cannot hold 12345678901234567890, nor tell 1.10 from 1.1. In a value of the JSON scalar,
 // such a number is a `JSON.rawJSON`, which `JSON.stringify` writes with the digits that were sent.
 
-export interface RawJson {
-  readonly rawJSON: string;
-}
-
-declare global {
-  interface JSON {
-    rawJSON(text: string): RawJson;
-    isRawJSON(value: unknown): value is RawJson;
-  }
-}
-
 const MAX_NESTING = 64;
 
 // Variables are parsed before their types are known, and an Int or a Float needs a real number.

@@ -6,7 +6,7 @@ import type { Handler } from './routes.ts';
 export const download: Handler = async ({ request, response, url, context }) => {
   const { filename, mediaType, bytes } = await openDownload(context, url.searchParams.get('token') ?? '');
   response.writeHead(200, {
-    'Content-Type': `${mediaType}; charset=utf-8`,
+    'Content-Type': mediaType,
     'Content-Disposition': contentDisposition(filename),
     'Cache-Control': 'no-store',
   });

@@ -1,13 +1,24 @@
 import { GraphQLError } from 'graphql';
 import { RowsmithError, type ErrorCode } from '../domain/errors.ts';
 import type { Context } from '../services/context.ts';
+import { isOutage } from '../store/outage.ts';
 
 export const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
   UNAUTHENTICATED: 401,
   FORBIDDEN: 403,
   // The status is what makes curl stop sending.
   FILE_TOO_LARGE: 413,
+  DATABASE_UNAVAILABLE: 503,
 };
+
+export const databaseAway = (cause?: unknown): RowsmithError =>
+  new RowsmithError('DATABASE_UNAVAILABLE', {
+    problem: 'The database does not answer.',
+    fix: 'Check PostgreSQL, and try again: the server reconnects by itself.',
+    cause,
+  });
+
+export const tellsOfOutage = ({ extensions }: GraphQLError): boolean => extensions['code'] === 'DATABASE_UNAVAILABLE';
 
 function rootCause(error: unknown): unknown {
   return error instanceof GraphQLError && error.originalError ? rootCause(error.originalError) : error;
@@ -21,8 +32,12 @@ export function presentError({ log, traceId, signal }: Context, error: unknown):
     new GraphQLError(message, { nodes, path, source, positions, extensions });
 
   if (cause instanceof RowsmithError) return present(cause.message, { code: cause.code, field: cause.field });
-  // With a path, GraphQL is objecting to what a resolver returned; without, to the request.
-  if (cause instanceof GraphQLError && !path) {
+  if (isOutage(cause)) {
+    log.warn({ err: cause }, 'The database is away');
+    return present(databaseAway().message, { code: 'DATABASE_UNAVAILABLE' });
+  }
+  // With a path, GraphQL is objecting to what a resolver returned, unless a variable made an argument null.
+  if (cause instanceof GraphQLError && (!path || cause.message.startsWith('Argument "'))) {
     const { message, extensions } = error as GraphQLError;
     return present(message, { code: 'INVALID_INPUT', ...extensions });
   }

@@ -2,7 +2,7 @@ import { finished } from 'node:stream/promises';
 import type { ExecutionArgs, GraphQLSchema } from 'graphql';
 import { createYoga, type GraphQLParams, type Plugin, type YogaInitialContext } from 'graphql-yoga';
 import { authenticate, sessionEnd } from '../services/sessions.ts';
-import { presentError, withHttpStatus } from './errors.ts';
+import { presentError, tellsOfOutage, withHttpStatus } from './errors.ts';
 import { readGraphQLRequest } from './graphql-request.ts';
 import { parseWithinLimits } from './query-limits.ts';
 import type { Exchange, Handler } from './routes.ts';
@@ -34,7 +34,10 @@ function useRowsmith(schema: GraphQLSchema, stopping: AbortSignal): Plugin<Serve
       const { context, response } = exchangeOf(args.contextValue);
       const hangUp = () => response.destroy();
       stopping.addEventListener('abort', hangUp, { signal: context.signal });
-      if (context.session) void sessionEnd(context).then(() => context.signal.aborted || hangUp());
+      if (context.session)
+        void sessionEnd(context)
+          .catch(() => {})
+          .then(() => context.signal.aborted || hangUp());
       setSubscribeFn((subscribeArgs) => subscribeFn(withOurContext(subscribeArgs)));
     },
     onResultProcess: ({ serverContext }) => discardBody(serverContext.exchange),
@@ -53,7 +56,13 @@ export function graphqlOverHttp(schema: GraphQLSchema, stopping: AbortSignal): H
     schema,
     plugins: [useRowsmith(schema, stopping)],
     maskedErrors: {
-      maskError: (error, _message, _isDev, context) => withHttpStatus(presentError(exchangeOf(context).context, error)),
+      maskError(error, _message, _isDev, yogaContext) {
+        const { context, response } = exchangeOf(yogaContext);
+        const presented = presentError(context, error);
+        // A stream of events that went on would have a gap in it.
+        if (tellsOfOutage(presented) && response.headersSent) response.destroy();
+        return withHttpStatus(presented);
+      },
     },
     // The cache is bounded by count, not size, and an operation's text may hold records or a password.
     parserAndValidationCache: false,

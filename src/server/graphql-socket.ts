@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { subscribe, validate, type ExecutionArgs, type GraphQLSchema } from 'graphql';
+import { subscribe, validate, type ExecutionArgs, type GraphQLError, type GraphQLSchema } from 'graphql';
 import { CloseCode, type Context as SocketContext, type SubscribePayload } from 'graphql-ws';
 import { useServer, type Extra } from 'graphql-ws/use/ws';
 import { WebSocketServer } from 'ws';
@@ -8,7 +8,7 @@ import { noteDigits } from '../schema/exact-json.ts';
 import type { App } from '../services/app.ts';
 import { createContext, type Context } from '../services/context.ts';
 import { authenticate, requireSession, sessionEnd } from '../services/sessions.ts';
-import { presentError } from './errors.ts';
+import { presentError, tellsOfOutage } from './errors.ts';
 import { parseWithinLimits } from './query-limits.ts';
 import { refuseOnSocket } from './respond.ts';
 
@@ -25,6 +25,13 @@ export function graphqlOverSocket(app: App, schema: GraphQLSchema) {
   const contexts = new WeakMap<IncomingMessage, Context>();
   const contextOf = (socket: Socket) => contexts.get(socket.extra.request)!;
 
+  /** An outage must neither end a subscription nor leave a gap in it. On a new socket, each catches up. */
+  function present(socket: Socket, errors: readonly GraphQLError[]) {
+    const presented = errors.map((error) => presentError(contextOf(socket), error));
+    if (presented.some(tellsOfOutage)) askToReconnect(socket);
+    return presented.map((error) => error.toJSON());
+  }
+
   sockets.on('headers', (headers, request) => headers.push(`X-Trace-Id: ${contexts.get(request)!.traceId}`));
   sockets.on('wsClientError', (_error, stream, request) => refuseOnSocket(contexts.get(request)!, stream, 400));
 
@@ -33,22 +40,24 @@ export function graphqlOverSocket(app: App, schema: GraphQLSchema) {
       isProd: true,
       jsonMessageReviver: noteDigits,
       async onConnect(socket) {
-        const context = await signedIn(contextOf(socket), socket).catch((error: unknown) => {
+        const cannotTell = (error: unknown) => {
           presentError(contextOf(socket), error);
-          // Unlike 4403 and 4500, this tells a client to try again.
-          socket.extra.socket.close(1013, 'Try again later');
-        });
+          askToReconnect(socket);
+        };
+        const context = await signedIn(contextOf(socket), socket).catch(cannotTell);
         if (!context?.session) return false;
-        void sessionEnd(context).then(() => socket.extra.socket.close(CloseCode.Forbidden, 'The session has ended'));
+        void sessionEnd(context).then(
+          () => socket.extra.socket.close(CloseCode.Forbidden, 'The session has ended'),
+          cannotTell,
+        );
         return true;
       },
       onSubscribe: (socket, _id, payload) =>
         prepare(schema, contextOf(socket), socket, payload).catch((error) => [presentError(contextOf(socket), error)]),
       subscribe: subscribeUntilReturn,
       onNext: (socket, _id, _payload, _args, { errors, ...result }) =>
-        errors && { ...result, errors: errors.map((error) => presentError(contextOf(socket), error).toJSON()) },
-      onError: (socket, _id, _payload, errors) =>
-        errors.map((error) => presentError(contextOf(socket), error).toJSON()),
+        errors && { ...result, errors: present(socket, errors) },
+      onError: (socket, _id, _payload, errors) => present(socket, errors),
     },
     sockets,
   );
@@ -71,6 +80,9 @@ export function graphqlOverSocket(app: App, schema: GraphQLSchema) {
 
   return { upgrade, close: async () => server.dispose() };
 }
+
+// Unlike 4403 and 4500, this code tells a client to try again.
+const askToReconnect = (socket: Socket) => socket.extra.socket.close(1013, 'Try again later');
 
 function signedIn(context: Context, { connectionParams }: Socket): Promise<Context> {
   const authorization = connectionParams?.['authorization'] ?? connectionParams?.['Authorization'];

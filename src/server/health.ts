@@ -1,4 +1,4 @@
-import { RowsmithError } from '../domain/errors.ts';
+import { databaseAway } from './errors.ts';
 import { sendJson } from './respond.ts';
 import type { Handler } from './routes.ts';
 
@@ -7,11 +7,7 @@ export const health: Handler = ({ response }) => sendJson(response, 200, { statu
 
 export const readiness: Handler = async ({ response, context }) => {
   await context.em.execute('SELECT 1').catch((cause: unknown) => {
-    throw new RowsmithError('DATABASE_UNAVAILABLE', {
-      problem: 'The database does not answer.',
-      fix: 'Check PostgreSQL; the server reconnects by itself.',
-      cause,
-    });
+    throw databaseAway(cause);
   });
   sendJson(response, 200, { status: 'ready' });
 };

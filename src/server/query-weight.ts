@@ -12,6 +12,7 @@ import {
   valueFromASTUntyped,
   type DocumentNode,
   type FieldNode,
+  type GraphQLField,
   type GraphQLNamedType,
   type GraphQLSchema,
   type OperationDefinitionNode,
@@ -74,7 +75,17 @@ export function weigh(
     const isPlainList = isListType(getNullableType(field.type)) && !isConnection(parent);
     const times = isConnection(getNamedType(field.type)) ? pageSize(node) : isPlainList ? ASSUMED_LIST_SIZE : 1;
     // Introspection is deep by nature, and validation has a rule of its own for that.
-    return { depth: field.name.startsWith('__') ? 1 : inner.depth + 1, cost: 1 + times * inner.cost };
+    return {
+      depth: field.name.startsWith('__') ? 1 : inner.depth + 1,
+      cost: 1 + rowsAskedFor(node, field) + times * inner.cost,
+    };
+  }
+
+  function rowsAskedFor(node: FieldNode, { args }: GraphQLField<unknown, unknown>): number {
+    const given = node.arguments?.find(({ name }) => name.value === 'limit');
+    const limit =
+      (given && valueFromASTUntyped(given.value, values)) ?? args.find(({ name }) => name === 'limit')?.defaultValue;
+    return typeof limit === 'number' ? Math.min(Math.max(limit, 0), MAX_PAGE_SIZE) : 0;
   }
 
   function pageSize(node: FieldNode): number {

@@ -9,7 +9,6 @@ const ROUTE_STATUS: Partial<Record<ErrorCode | 'INTERNAL_SERVER_ERROR', number>>
   NOT_FOUND: 404,
   CONFLICT: 409,
   INTERNAL_SERVER_ERROR: 500,
-  DATABASE_UNAVAILABLE: 503,
 };
 
 export function sendJson(response: ServerResponse, status: number, body: object): void {
@@ -19,7 +18,11 @@ export function sendJson(response: ServerResponse, status: number, body: object)
 
 /** Every route answers an error in GraphQL's form. Once it has begun to answer, only a broken connection can tell. */
 export function sendError(context: Context, response: ServerResponse, error: unknown): void {
-  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ERR_STREAM_PREMATURE_CLOSE' && response.destroyed) return;
+  const errors: unknown[] = error instanceof AggregateError ? error.errors : [error];
+  const isHangUp = (each: unknown) =>
+    each === context.signal.reason ||
+    (each as NodeJS.ErrnoException | undefined)?.code === 'ERR_STREAM_PREMATURE_CLOSE';
+  if (response.destroyed && errors.every(isHangUp)) return;
   const presented = presentError(context, error);
   if (response.headersSent) return void response.destroy();
   sendJson(response, ROUTE_STATUS[presented.extensions['code'] as ErrorCode] ?? 400, { errors: [presented] });

@@ -41,8 +41,8 @@ function beginExchange(app: App, request: IncomingMessage, response: ServerRespo
   response.setHeader('X-Trace-Id', context.traceId);
   response.setHeader('X-Content-Type-Options', 'nosniff');
   response.setHeader('Referrer-Policy', 'no-referrer');
-  // An upload may take hours, but not fall silent. A slow answer is no fault of the client's.
-  response.setTimeout(STALL_MS, () => request.complete || request.socket.destroy());
+  // An upload or a download may take hours, but not fall silent. A slow answer is no fault of the client's.
+  response.setTimeout(STALL_MS, () => (request.complete && !response.writableNeedDrain) || request.socket.destroy());
   response.once('close', () => {
     closed.abort();
     // 499 is nginx's status for a client that left before the answer.

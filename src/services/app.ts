@@ -35,7 +35,7 @@ export async function openApp(settings: Settings, databaseUrl: string, log: Log)
   const tokens = new Tokens(settings.secret ?? (await storedSecret(orm.em, 'tokens')));
   const { path: tempDir } = opening.use(await makeFolder(settings));
   const { memoryLimit } = settings;
-  const duckdb = opening.use(await DuckDb.open({ memoryLimit, tempDir }));
+  const duckdb = opening.use(await DuckDb.open({ memoryLimit, tempDir, statements: 2 }));
   const bulk = opening.use(await DuckDb.open({ memoryLimit, tempDir, statements: 2 }));
   const files = new Files(tempDir, settings.cacheSize);
   const queue = opening.use(await Queue.open(databaseUrl, log));

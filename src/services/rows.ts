@@ -1,9 +1,11 @@
 import { RowsmithError } from '../domain/errors.ts';
+import { offer, quoted } from '../domain/wording.ts';
 import type { RowKind } from '../engine/result-rows.ts';
 import { readPage, type RowPage, type RowRange } from '../run/read-page.ts';
 import { unjudgedRows, type StoredRows } from '../run/stored-rows.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 import { Job, type JobResult } from '../store/entities/job.ts';
+import { Report } from '../store/entities/report.ts';
 import type { Version } from '../store/entities/version.ts';
 import type { Context } from './context.ts';
 import { checkPageSize } from './page.ts';
@@ -61,7 +63,22 @@ export async function jobRows(
   if (!result) return null;
   const selection =
     typeof wanted === 'string' ? wanted : result.layout.failures.findIndex(({ name }) => name === wanted.failing);
-  if (selection === -1) return { totalCount: 0, columns: result.layout.clean.map(({ name }) => name), rows: [] };
+  if (selection === -1 && typeof wanted !== 'string') {
+    await refuseUnknownResult(context, jobId, wanted.failing);
+    return { totalCount: 0, columns: result.layout.clean.map(({ name }) => name), rows: [] };
+  }
   await using session = await context.app.duckdb.session(context.signal);
   return await readPage(session, storedResult(context, session, result), selection, range);
+}
+
+/** A misspelt name must not look like a result that no row fails. */
+async function refuseUnknownResult({ em }: Context, job: string, name: string): Promise<void> {
+  const report = await em.findOne(Report, { job }, { fields: ['body'], disableIdentityMap: true });
+  const names = report?.body.results.map((result) => result.name) ?? [];
+  if (!names.includes(name))
+    throw new RowsmithError('NOT_FOUND', {
+      problem: `The report has no result ${quoted(name)}.`,
+      fix: offer(name, names),
+      field: ['result'],
+    });
 }

@@ -59,7 +59,7 @@ export async function authenticate(context: Context, authorization: string | und
   }
 }
 
-/** For a connection that outlives a request: resolves when its session no longer holds as it began, or it closes. */
+/** For a connection that outlives a request: resolves when its session no longer holds as it began, or it closes. Rejects if it cannot tell. */
 export async function sessionEnd(context: Context): Promise<void> {
   const { token, expiresAt, user } = requireSession(context);
   const { role } = user;
@@ -68,6 +68,6 @@ export async function sessionEnd(context: Context): Promise<void> {
   try {
     while ((await resumeSession(context, token)).user.role === role) if ((await changes.next()).done) return;
   } catch (error) {
-    if (!(error instanceof RowsmithError)) context.log.error({ err: error }, 'Could not check a session');
+    if (!(error instanceof RowsmithError)) throw error;
   }
 }

@@ -1,11 +1,11 @@
 import { ACTIVE_STATUSES, isActive, Job } from '../store/entities/job.ts';
 import type { Context } from './context.ts';
-import { findById, getById } from './find.ts';
+import { getById } from './find.ts';
 
 // How far the clocks of two nodes, and a change's commit, may lag behind its time.
 const SLACK_MS = 60_000;
 
-/** Yields the job as it is, then after each change, and ends when the job does or is deleted. */
+/** Yields the job as it is, then after each change, and ends when the job does. NOT_FOUND if it is deleted. */
 export async function watchJob(context: Context, id: string): Promise<AsyncIterable<Job>> {
   await getById(context, Job, id);
   return (async function* () {
@@ -13,8 +13,7 @@ export async function watchJob(context: Context, id: string): Promise<AsyncItera
     let told = '';
     do {
       context.em.clear();
-      const job = await findById(context, Job, id);
-      if (!job) return;
+      const job = await getById(context, Job, id);
       const state = `${job.status} ${job.progress}`;
       if (state !== told) yield job;
       told = state;

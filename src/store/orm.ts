@@ -34,6 +34,7 @@ export async function openOrm(url: string, log: Log): Promise<MikroORM> {
 
 async function migrate(orm: MikroORM, log: Log): Promise<void> {
   try {
+    await refuseNewerDatabase(orm);
     for (const { name } of await orm.migrator.up()) log.info({ migration: name }, 'Migrated');
   } catch (cause) {
     await orm.close();
@@ -44,4 +45,14 @@ async function migrate(orm: MikroORM, log: Log): Promise<void> {
       cause,
     });
   }
+}
+
+async function refuseNewerDatabase(orm: MikroORM): Promise<void> {
+  const known = new Set(migrations.map(({ name }) => name));
+  const unknown = (await orm.migrator.getExecuted()).find(({ name }) => !known.has(name));
+  if (unknown)
+    throw new RowsmithError('DATABASE_UNAVAILABLE', {
+      problem: `The database was migrated by a later release of Rowsmith (${unknown.name}).`,
+      fix: 'Upgrade this installation, or restore a backup from before that release.',
+    });
 }

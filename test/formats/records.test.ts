@@ -40,7 +40,6 @@ test.each([
   ['[{"a":1},[1]]', /^INVALID_INPUT: Record 2 is not an object/],
   ['[{"a":{"b":1}}]', /^INVALID_INPUT: In record 1, "a" is a nested value/],
   ['[{"a":9007199254740993}]', /^INVALID_INPUT: .* more digits/],
-  ['[{"a":0.12345678901234567891}]', /^INVALID_INPUT: .* more digits/],
   ['[{"a":1e999}]', /^INVALID_INPUT: .* more digits/],
   ['[{"a":"\\ud800"}]', /^INVALID_INPUT: .* surrogate/],
   ['[{"a":1,"b":2},{"c":3}]', /^LIMIT_EXCEEDED: .* 2 columns/],

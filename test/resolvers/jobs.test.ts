@@ -12,6 +12,7 @@ const RECIPE = {
   rules: [{ type: 'TRIM', column: 'name' }],
   checks: [
     { type: 'UNIQUE', column: 'id' },
+    { type: 'NOT_NULL', column: 'id' },
     { type: 'NUMERIC_RANGE', column: 'age', max: 150 },
     { type: 'MIN_LENGTH', column: 'name', length: 3, severity: 'WARNING' },
   ],
@@ -63,14 +64,30 @@ describe('a finished job', () => {
   test.each([
     ['min-length:name', [2, 4]],
     ['unique:id', [3]],
-    ['no-such', []],
+    ['not-null:id', []],
   ])('has the rows that fail %s', async (name, rows) => {
     const { failingRows } = await api.job(finished.id, `failingRows(result: "${name}") { totalCount rows { row } }`);
     expect(failingRows).toEqual({ totalCount: rows.length, rows: rows.map((row) => ({ row })) });
   });
 
+  test('has no rows for a result that it lacks', async () => {
+    const { code, errors } = await admin.send(
+      `{ job(id: "${finished.id}") { failingRows(result: "unique:di") { totalCount } } }`,
+    );
+    expect([code, errors[0].message]).toEqual(['NOT_FOUND', expect.stringContaining('Did you mean unique:id?')]);
+  });
+
+  test('refuses a null offset, and too many rows in all, by name', async () => {
+    const query = `query ($offset: Int) { job(id: "${finished.id}") { rows(offset: $offset) { totalCount } } }`;
+    expect((await admin.send(query, { offset: null })).code).toBe('INVALID_INPUT');
+    expect((await admin.send('{ jobs(first: 130) { nodes { rows(limit: 1000) { records } } } }')).code).toBe(
+      'LIMIT_EXCEEDED',
+    );
+  });
+
   test('is downloaded by a link alone, with formulas guarded', async () => {
     const response = await api.download(finished.id, 'kind: REJECTED');
+    expect(response.headers.get('content-type')).toBe('text/csv; charset=utf-8');
     expect(response.headers.get('content-disposition')).toContain(
       "filename*=UTF-8''people_%E2%80%9Call%E2%80%9D-rejected.csv",
     );
@@ -223,12 +240,12 @@ describe('with no worker', async () => {
     expect(await ids('datasetId: "nope"')).toEqual([]);
   });
 
-  test('a subscription ends when its job is deleted', async () => {
+  test('a subscription fails when its job is deleted', async () => {
     const { id: datasetId } = await steps.upload('a\n1\n');
     const states = steps.watch(await steps.submit({ datasetId }));
     expect((await states.next()).value.status).toBe('QUEUED');
     await idle.admin.data(`mutation { deleteDataset(id: "${datasetId}") }`);
-    expect((await states.next()).done).toBe(true);
+    await expect(states.next()).rejects.toMatchObject([{ extensions: { code: 'NOT_FOUND' } }]);
   });
 
   test('a retried job runs the recipe as it was at submission, on a node that shares no disk', async () => {

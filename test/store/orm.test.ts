@@ -22,6 +22,16 @@ test('the migrations and the entities agree', async () => {
   expect(await orm.schema.getUpdateSchemaSQL({ wrap: false })).toBe('');
 });
 
+test('a database that a later release migrated is refused', async () => {
+  const url = await freshUrl();
+  await open(url);
+  await query(url, "INSERT INTO mikro_orm_migrations (name) VALUES ('Migration9999')");
+  await expect(open(url)).rejects.toMatchObject({
+    code: 'DATABASE_UNAVAILABLE',
+    message: expect.stringContaining('later release'),
+  });
+});
+
 test('nodes that start together migrate once, and share one secret', async () => {
   const url = await freshUrl();
   const secrets = await Promise.all([1, 2, 3].map(async () => storedSecret((await open(url)).em, 'tokens')));

@@ -17,7 +17,7 @@ export const allowedValues = defineCheck({
   scope: 'ROW',
   fails({ cell, compute }, { values, ignoreCase }) {
     const keys = new Set(values.map((value) => comparableText(value, ignoreCase)));
-    return sql`${placeAmong([...keys], compute(comparable(cell, ignoreCase)))} IS NULL`;
+    return sql`${placeAmong([...keys], comparable(cell, ignoreCase, compute))} IS NULL`;
   },
   failure: ({ values }) => `a value other than ${someOf(values.map(quoted), 5)}`,
 });

@@ -81,17 +81,20 @@ export function defineCheck<Shape extends z.ZodRawShape>(
     ...(scope !== 'TABLE' && { required: flag().optional() }),
     ...(rateName && { [rateName]: percent().optional() }),
   });
-  const schema = kind.schema
-    .refine((check) => scope !== 'CROSS_ROW' || (check.column === undefined) !== (check.columns === undefined), {
-      path: ['column'],
-      message: 'or columns must be given, and not both',
-    })
-    .refine((check) => !rateName || check[rateName] === undefined || check.maxFailRatePct === 0, {
+  const schema = kind.schema.refine(
+    (check) => scope !== 'CROSS_ROW' || (check.column === undefined) !== (check.columns === undefined),
+    { path: ['column'], message: 'or columns must be given, and not both' },
+  );
+  // The schema makes sure that a check of this type has the parameters that its functions take.
+  const scoped = definition as unknown as Scoped<Check>;
+  return { ...scoped, ...kind, schema: rateName ? withRateNamed(schema, rateName) : schema, rateName };
+}
+
+/** Reads `rateName` as `maxFailRatePct`. */
+const withRateNamed = (schema: z.ZodObject, rateName: string) =>
+  schema
+    .refine((check) => check[rateName] === undefined || check.maxFailRatePct === 0, {
       path: ['maxFailRatePct'],
       message: `and ${rateName} mean the same, so give only one`,
     })
-    .overwrite(({ [rateName ?? '']: rate, ...check }) =>
-      rate === undefined ? check : { ...check, maxFailRatePct: rate },
-    );
-  return { ...(definition as unknown as Scoped<Check>), ...kind, schema, rateName };
-}
+    .overwrite(({ [rateName]: rate, ...check }) => ({ ...check, maxFailRatePct: rate ?? check.maxFailRatePct }));

@@ -1,6 +1,6 @@
 import { pattern } from '../params.ts';
 import { sql } from '../sql.ts';
-import { patternProbe } from '../values/pattern.ts';
+import { composedPattern, patternProbe } from '../values/pattern.ts';
 import { composed } from '../values/text.ts';
 import { quoted } from '../wording.ts';
 import { defineCheck } from './define-check.ts';
@@ -12,6 +12,6 @@ export const regexMatch = defineCheck({
   params: { pattern: pattern().describe('An RE2 regular expression.') },
   probes: (params) => [patternProbe(params.pattern)],
   scope: 'ROW',
-  fails: ({ cell }, params) => sql`NOT regexp_full_match(${composed(cell)}, ${params.pattern.normalize()})`,
+  fails: ({ cell }, params) => sql`NOT regexp_full_match(${composed(cell)}, ${composedPattern(params.pattern)})`,
   failure: (params) => `a value that does not match ${quoted(params.pattern)}`,
 });

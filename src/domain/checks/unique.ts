@@ -1,5 +1,5 @@
 import { choice } from '../params.ts';
-import { hasNoRepeats } from '../profile.ts';
+import { hasNoRepeatedValue, hasNoRepeats } from '../profile.ts';
 import { list, sql } from '../sql.ts';
 import { ROW } from '../table.ts';
 import { composed } from '../values/text.ts';
@@ -18,8 +18,8 @@ export const unique = defineCheck({
   },
   rateName: 'maxDuplicateRatePct',
   scope: 'CROSS_ROW',
-  cannotFail: (profiles) =>
-    profiles.some(profiles.length === 1 ? ({ topValues }) => (topValues[0]?.count ?? 0) <= 1 : hasNoRepeats),
+  // Where one column has no repeats, no combination has. Beside other columns, two nulls in it could still be one.
+  cannotFail: (profiles) => profiles.some(profiles.length === 1 ? hasNoRepeatedValue : hasNoRepeats),
   failingRows(rows, cells, { keep }) {
     const values = list(cells.map(composed));
     const keyed = sql`(SELECT ${ROW}, ${cells.length === 1 ? values : sql`row(${values})`} AS key FROM ${rows})`;

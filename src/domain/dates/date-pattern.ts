@@ -34,6 +34,7 @@ const FIELDS = new Map<string, Omit<DateField, 'letters'>>([
   ['d', oneOrTwo('day', '%-d')],
   ['EEEE', word('weekday', '%A', '[A-Za-z]{6,9}')],
   ['EEE', word('weekday', '%a', '[A-Za-z]{3}')],
+  ['E', word('weekday', '%a', '[A-Za-z]{3}')],
   ['HH', oneOrTwo('hour', '%H')],
   ['H', oneOrTwo('hour', '%-H')],
   ['hh', oneOrTwo('hour', '%I')],
@@ -78,11 +79,28 @@ export function patternProblem(text: string): string | undefined {
   const unknown = pieces.filter((piece) => /^[A-Za-z]/.test(piece) && !FIELDS.has(piece));
   if (unknown.length > 0) return unknown.map(explainLetters).join(', and ');
 
-  const pattern = parseDatePattern(text);
-  if (fieldsOf(pattern).length === 0) return 'has no date or time in it';
-  if (fieldFor(pattern, 'minute') && !fieldFor(pattern, 'hour'))
-    return 'has mm, the minutes, with no hour: write MM for the month';
-  if (/[Hh]'?:'?M/.test(text)) return 'has MM, the month, after the hour: write mm for the minutes';
+  if (pieces.includes('[')) return 'has an optional part in brackets: list each form by itself';
+  return slipIn(parseDatePattern(text));
+}
+
+/** Letters that are valid, but all too surely not what was meant, and would give wrong dates in silence. */
+function slipIn(pattern: DatePattern): string | undefined {
+  const fields = fieldsOf(pattern);
+  const lacksBefore = (unit: Unit, before: Unit) =>
+    fields.some((field, index) => field.unit === unit && fields[index - 1]?.unit !== before);
+  if (fields.length === 0) return 'has no date or time in it';
+  if (lacksBefore('minute', 'hour')) return 'has mm, the minutes, with no hour before it: write MM for the month';
+  if (
+    fields.some(
+      ({ letters }, index) =>
+        /^MM?$/.test(letters) && fields[index - 1]?.unit === 'hour' && fields[index + 1]?.unit !== 'day',
+    )
+  )
+    return 'has MM, the month, after the hour: write mm for the minutes';
+  if (lacksBefore('fraction', 'second'))
+    return 'has S, a fraction of a second, with no seconds before it: write ss for the seconds';
+  if (fieldFor(pattern, 'hour')?.letters.startsWith('h') && !fieldFor(pattern, 'half'))
+    return 'has hh, the hour from 1 to 12, with no a for AM and PM: write HH, or hh with a';
   return undefined;
 }
 

@@ -38,8 +38,17 @@ export function readDate(value: Sql, pattern: DatePattern, earliestYear = 0): Da
   const format = isDirect
     ? pattern.map((part) => (typeof part === 'string' ? part.replaceAll('%', '%%') : part.code)).join('')
     : fields.map(({ letters, code }) => (letters === 'yy' ? '%Y' : code)).join('|');
+  // With no year strptime takes 1900, which had no 29 February.
+  const time = fieldFor(pattern, 'year')
+    ? sql`try_strptime(${text}, ${format})`
+    : sql`try_strptime(${text} || ' 2000', ${`${format} %Y`})`;
+  // strptime passes over a weekday that contradicts the date.
+  const weekday = fieldFor(pattern, 'year') && fieldFor(pattern, 'day') && fieldFor(pattern, 'weekday');
+  const agreeing = weekday
+    ? sql`CASE WHEN lower(strftime(${time}, ${weekday.code})) = lower(${textOf(weekday)}) THEN ${time} END`
+    : time;
   return {
-    time: sql`CASE WHEN regexp_full_match(${value}, ${shape}) THEN try_strptime(${text}, ${format}) END`,
+    time: sql`CASE WHEN regexp_full_match(${value}, ${shape}) THEN ${agreeing} END`,
     offset: offset ? textOf(offset) : sql`NULL::VARCHAR`,
   };
 }

@@ -16,7 +16,10 @@ function special({ letters, unit }: DateField, { time, offset }: DateReading): S
   return unit === 'fraction' ? sql`left(strftime(${time}, '%f'), ${letters.length})` : undefined;
 }
 
-/** Null when there is no time, or when the pattern has an offset and the value had none. */
+/** The pattern ends in a literal `Z`, which says that the time is in UTC. */
+export const claimsUtc = (pattern: DatePattern): boolean => pattern.at(-1) === 'Z';
+
+/** Null when there is no time, when the pattern has an offset and the value had none, or when its `Z` would be untrue. */
 export function writeDate(reading: DateReading, pattern: DatePattern): Sql {
   const pieces: (Sql | string)[] = [];
   for (const part of pattern) {
@@ -26,5 +29,8 @@ export function writeDate(reading: DateReading, pattern: DatePattern): Sql {
     else pieces.push(piece);
   }
   const texts = pieces.map((piece) => (typeof piece === 'string' ? sql`strftime(${reading.time}, ${piece})` : piece));
-  return join(texts, sql` || `);
+  const text = join(texts, sql` || `);
+  return claimsUtc(pattern)
+    ? sql`CASE WHEN NOT regexp_matches(coalesce(${reading.offset}, ''), '[1-9]') THEN ${text} END`
+    : text;
 }

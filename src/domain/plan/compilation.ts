@@ -26,7 +26,7 @@ export class Compilation {
   readonly judgements: Judgement[] = [];
   readonly skipped: Skipped[] = [];
   readonly unreadable: Sql | undefined;
-  readonly #unique = uniqueNamer();
+  readonly #unique = { results: uniqueNamer(), rules: uniqueNamer() };
   #names = 0;
 
   constructor({ columns, hasFaults }: TableShape) {
@@ -34,22 +34,26 @@ export class Compilation {
     this.unreadable = hasFaults ? this.stack.compute(IS_UNREADABLE) : undefined;
   }
 
-  /** The report's name for a rule or check on a column. One that covers every column adds the column to its own. */
-  name({ type, name, column: given }: Named, column: string | null): string {
+  /**
+   * The report's name for a rule or check on a column. It has the recipe's spelling of the column, so it stays the same
+   * when a file's header changes case. One that covers every column adds the column to a name of its own.
+   */
+  name({ type, name, column: given }: Named, column: string | null, list: 'results' | 'rules' = 'results'): string {
     if (++this.#names > MOST_NAMES)
       throw new RowsmithError('LIMIT_EXCEEDED', {
         problem: `Counted once for each column, the recipe has over ${grouped(MOST_NAMES)} rules and checks.`,
         fix: 'Name columns instead of using *.',
       });
     const base = name ?? type.toLowerCase().replaceAll('_', '-');
-    return this.#unique(column === null || (name !== undefined && given !== '*') ? base : `${base}:${column}`);
+    if (column === null || (name !== undefined && given !== '*')) return this.#unique[list](base);
+    return this.#unique[list](`${base}:${given === undefined || given === '*' ? column : given}`);
   }
 
   /** Whether an optional rule or check lacks one of its columns, in which case the report will say so. */
   skips(definition: Named & { optional?: boolean | undefined }, columns: string[]): boolean {
     const column = definition.optional ? columns.find((name) => this.columns.isAbsent(name)) : undefined;
     if (column === undefined) return false;
-    this.skipped.push({ name: this.name(definition, column), type: definition.type, column });
+    this.skipped.push({ name: this.name(definition, column, 'rules'), type: definition.type, column });
     return true;
   }
 

@@ -27,7 +27,7 @@ export function compileCheck(compilation: Compilation, check: Check, place: Plac
 function common(compilation: Compilation, check: Check, column: string | null) {
   const { type, severity, maxFailRatePct = 0 } = check;
   return {
-    name: compilation.name(check, column),
+    name: compilation.name(check, check.columns && column !== '*' ? check.columns.join(',') : column),
     type,
     column,
     severity,
@@ -72,7 +72,7 @@ function crossRowJudgement(
     scope: 'CROSS_ROW',
     flag: field(`x${compilation.judgements.length}`),
     targets,
-    sample: sql`CASE WHEN NOT ${allOf(cells.map((cell) => sql`${cell} IS NULL`))} THEN concat_ws(', ', ${list(cells)}) END`,
+    sample: sql`CASE WHEN NOT ${allOf(cells.map((cell) => sql`${cell} IS NULL`))} THEN concat_ws(', ', ${list(cells.map((cell) => sql`coalesce(${cell}, '')`))}) END`,
     failure: orNull(kind.failure(check), check),
     failingRows(rows: Sql) {
       const failing = kind.failingRows(sql`(FROM ${rows} WHERE NOT ${isNull})`, cells, check);

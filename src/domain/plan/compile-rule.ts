@@ -10,8 +10,13 @@ export function compileRule(compilation: Compilation, rule: Rule, place: Place):
   if (compilation.skips(rule, [rule.column, ...kind.otherColumns(rule)])) return;
 
   const { columns } = compilation;
-  for (const column of columns.expand(rule.column, [...place, 'column'])) {
-    const name = compilation.name(rule, column.name);
+  // All the effects come first, so that with `*` each column's reads the others as they were.
+  const effects = columns.expand(rule.column, [...place, 'column']).map((column) => {
+    const { scope, used } = compilation.scope(column, place);
+    return { column, scope, used, effect: kind.effect(scope, rule) };
+  });
+  for (const { column, scope, used, effect } of effects) {
+    const name = compilation.name(rule, column.name, kind.failure ? 'results' : 'rules');
     const step: Step = {
       name,
       type: rule.type,
@@ -20,8 +25,6 @@ export function compileRule(compilation: Compilation, rule: Rule, place: Place):
       changed: undefined,
       failed: undefined,
     };
-    const { scope, used } = compilation.scope(column, place);
-    const effect = kind.effect(scope, rule);
     if ('drop' in effect) columns.drop(column, place);
     else if ('renameTo' in effect) columns.rename(column, effect.renameTo, place);
     else {

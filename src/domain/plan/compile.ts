@@ -23,7 +23,7 @@ export function compilePlan(recipe: Recipe, shape: TableShape): Plan {
 
   const outputs = columns.live;
   const fields = [
-    ...columns.inputs.flatMap((column, index) => (isWithheld(column) ? [] : [cell(index)])),
+    ...columns.inputs.flatMap((column, index) => (column.dropped ? [] : [cell(index)])),
     ...outputs.map(({ value }) => value),
     ...steps.flatMap(({ changed, failed }) => [changed, failed]),
     ...judgements.flatMap((judgement) => {

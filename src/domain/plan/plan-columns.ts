@@ -29,6 +29,8 @@ export class PlanColumns {
   /** One for each column that was read, in the same order. */
   readonly inputs: PlanColumn[];
   readonly #all: PlanColumn[];
+  /** What became of the names that are no longer there. */
+  readonly #gone = new Map<string, string>();
 
   constructor(columns: Column[]) {
     this.inputs = columns.map((column, index) => planColumn(column, cell(index)));
@@ -51,6 +53,13 @@ export class PlanColumns {
     const [found, ...others] = this.matching(name);
     if (found && others.length === 0) return found;
     if (found) throw ambiguousColumn(name, [found, ...others], place);
+    const gone = this.#gone.get(loosely(name));
+    if (gone)
+      throw new RowsmithError('UNKNOWN_COLUMN', {
+        problem: `The column ${quoted(name)}, which ${describePlace(place)} names, was ${gone}.`,
+        fix: 'Rules run in order, and checks after them: use the name that the column has by then.',
+        field: place.map(String),
+      });
     const names = this.live.map((column) => column.name);
     throw new RowsmithError('UNKNOWN_COLUMN', {
       problem: `The table has no column ${quoted(name)}, which ${describePlace(place)} names.`,
@@ -78,12 +87,14 @@ export class PlanColumns {
   rename(column: PlanColumn, name: string, place: Place): void {
     if (name === column.name) return;
     this.#refuseTaken(name, place);
+    this.#gone.set(loosely(column.name), `renamed to ${quoted(name)} by ${describePlace(place)}`);
     column.name = name;
     delete column.path;
   }
 
   drop(column: PlanColumn, place: Place): void {
     column.dropped = true;
+    this.#gone.set(loosely(column.name), `dropped by ${describePlace(place)}`);
     if (this.#all.every(({ dropped }) => dropped))
       throw invalidRecipe(place, 'drops the last column', 'Keep at least one.');
   }

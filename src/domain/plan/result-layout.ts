@@ -1,5 +1,4 @@
 import { cellName, RAW, type Column } from '../table.ts';
-import { isWithheld } from './plan-columns.ts';
 import type { CrossRowJudgement, Plan, RowJudgement } from './plan.ts';
 import { nameOf } from './stack.ts';
 
@@ -34,11 +33,11 @@ export interface ResultLayout {
 export function resultLayout(plan: Plan, failed: (RowJudgement | CrossRowJudgement)[]): ResultLayout {
   const readPlaces = new Map(plan.inputs.map(({ became }, index) => [became, index]));
   const cleanPlaces = new Map(plan.outputs.map((column, index) => [column, index]));
-  const withholds = plan.inputs.some(({ became }) => isWithheld(became));
+  const withholds = plan.inputs.some(({ became }) => became.dropped);
   return {
     read: plan.inputs.map(({ read, became }, index) => ({
       ...read,
-      field: isWithheld(became) ? null : cellName(index),
+      field: became.dropped ? null : cellName(index),
     })),
     clean: plan.outputs.map(({ name, type, path, value }) => ({
       name,

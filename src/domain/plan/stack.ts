@@ -29,7 +29,7 @@ export class Stack {
     if (level > MOST_LEVELS)
       throw new RowsmithError('LIMIT_EXCEEDED', {
         problem: 'Too many rules build on one another.',
-        fix: 'Keep to 100 rules on one column: one MAP_VALUES or REGEX can do the work of many REPLACE rules.',
+        fix: 'Keep to about 80 rules on one column: one MAP_VALUES or REGEX can do the work of many REPLACE rules.',
       });
     const name = `f${this.#byText.size}`;
     this.#byText.set(text, { name, value, level });

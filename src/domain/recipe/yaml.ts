@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Document, isNode, LineCounter, parseDocument, visit, type ScalarTag } from 'yaml';
+import { Document, isNode, isScalar, LineCounter, parseDocument, visit, type ScalarTag } from 'yaml';
 import { z } from 'zod';
 import { checkKind } from '../checks/registry.ts';
 import { RowsmithError } from '../errors.ts';
@@ -15,7 +15,7 @@ const bareNull: ScalarTag = { tag: 'tag:yaml.org,2002:null', default: true, test
 const notYaml = (problem: string) =>
   new RowsmithError('INVALID_RECIPE', {
     problem: `The recipe is not valid YAML or JSON: ${problem}.`,
-    fix: "Check the indentation, and put single quotes round values such as '*' and patterns.",
+    fix: "Check the indentation, leave a space after each colon, and put single quotes round '*', patterns, and text with a comma or a #.",
   });
 
 function valueOf(document: Document): unknown {
@@ -47,7 +47,7 @@ export function parseRecipeText(text: string): Recipe {
   // An unknown tag is only a warning, but `!important` read as a tag would lose the value.
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw notYaml(`${fault.message}, on line ${lineAt(fault.pos[0])}`);
-  refuseRepeatedKeys(document, lineAt);
+  refuseSlips(document, lineAt);
 
   const given = valueOf(document);
   try {
@@ -61,16 +61,22 @@ export function parseRecipeText(text: string): Recipe {
   }
 }
 
-// The parser's own test compares every pair of keys, which takes minutes on a long table of mappings.
-function refuseRepeatedKeys(document: Document, lineAt: (offset: number) => number): void {
+/** Refuses what is valid YAML but loses a value. The parser's own test for repeats takes minutes on many mappings. */
+function refuseSlips(document: Document, lineAt: (offset: number) => number): void {
   visit(document, {
     Map(_, map) {
       const seen = new Set<string>();
-      for (const { key } of map.items) {
+      for (const { key, value } of map.items) {
         if (!isNode(key)) continue;
         const name = key.toString();
         if (seen.has(name)) throw notYaml(`the key ${name} is given twice, on line ${lineAt(key.range?.[0] ?? 0)}`);
         seen.add(name);
+        // `{ M:Male }` and `{ 1: Smith, John }` have a key alone, and in `to: #N/A` the value is a comment.
+        if (
+          value === null ||
+          (isScalar(value) && value.source === '' && value.type === 'PLAIN' && /^\S/.test(value.comment ?? ''))
+        )
+          throw notYaml(`${name} has no value, on line ${lineAt(key.range?.[0] ?? 0)}`);
       }
     },
   });
@@ -93,6 +99,11 @@ export function recipeToYaml(recipe: Recipe): string {
 
   const document = new Document(Object.fromEntries(sections), { aliasDuplicateObjects: false });
   visit(document, {
+    Scalar(_, node) {
+      // A value is read back as typed, so a plain number needs no quotes.
+      if (typeof node.value === 'string' && /^-?\d/.test(node.value) && String(Number(node.value)) === node.value)
+        node.value = Number(node.value);
+    },
     Collection(_, node, path) {
       // The document, its map, a pair and that pair's list stand above a rule or a check.
       if (path.length >= 4) node.flow = true;

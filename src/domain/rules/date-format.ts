@@ -1,7 +1,7 @@
 import { fieldFor, fieldsOf, parseDatePattern, patternProblem, type DatePattern } from '../dates/date-pattern.ts';
 import { isoReadings } from '../dates/iso-date.ts';
 import { firstReading, readDate } from '../dates/read-date.ts';
-import { writeDate } from '../dates/write-date.ts';
+import { claimsUtc, writeDate } from '../dates/write-date.ts';
 import type { ParamProblem } from '../kind.ts';
 import { count, filledText, oneOrMore } from '../params.ts';
 import { sql } from '../sql.ts';
@@ -21,8 +21,8 @@ function sourceProblem(source: DatePattern, target: DatePattern): string | undef
   const units = fieldsOf(source).map(({ unit }) => unit);
   const repeated = units.find((unit, index) => units.indexOf(unit) !== index);
   if (repeated) return `has the ${repeated} twice`;
-  const isTwelveHour = fieldFor(source, 'hour')?.letters.startsWith('h') ?? false;
-  if (isTwelveHour !== units.includes('half')) return 'must have either HH, or hh with a for AM and PM';
+  if (units.includes('half') && !fieldFor(source, 'hour')?.letters.startsWith('h'))
+    return 'has a for AM and PM, which goes with hh';
   const needed = (['year', 'month', 'day'] as const).filter(
     (unit) => fieldFor(target, unit) ?? fieldFor(target, 'weekday'),
   );
@@ -59,11 +59,16 @@ export const dateFormat = defineRule({
   },
   effect({ cell, compute }, { sourceFormat = [], targetFormat, earliestYear }) {
     const readings = sourceFormat.map((format) => readDate(cell, parseDatePattern(format), earliestYear));
+    const target = parseDatePattern(targetFormat);
+    const needsDay = Boolean(fieldFor(target, 'day') ?? fieldFor(target, 'weekday'));
     return {
-      value: writeDate(firstReading([...readings, ...isoReadings(cell)], compute), parseDatePattern(targetFormat)),
+      value: writeDate(firstReading([...readings, ...isoReadings(cell, { needsDay })], compute), target),
       failed: (value) => sql`${cell} IS NOT NULL AND ${value} IS NULL`,
     };
   },
-  failure: ({ sourceFormat = [] }) =>
-    `a value that is no date in the form ${[...sourceFormat, 'ISO 8601'].join(' or ')}`,
+  failure({ sourceFormat = [], targetFormat }) {
+    const target = parseDatePattern(targetFormat);
+    const zone = fieldFor(target, 'offset') ? ', with an offset from UTC' : claimsUtc(target) ? ', in UTC' : '';
+    return `a value that is no date in the form ${[...sourceFormat, 'ISO 8601'].join(' or ')}${zone}`;
+  },
 });

@@ -32,7 +32,7 @@ export const mapValues = defineRule({
   otherColumns: ({ from }) => (from === undefined ? [] : [from]),
   effect(scope, { mappings, ignoreCase, from }) {
     const targets = targetsByKey(mappings, ignoreCase);
-    const key = scope.compute(comparable(from === undefined ? scope.cell : scope.read(from), ignoreCase));
+    const key = comparable(from === undefined ? scope.cell : scope.read(from), ignoreCase, scope.compute);
     const place = scope.compute(placeAmong([...targets.keys()], key));
     return {
       value: sql`CASE WHEN ${place} IS NULL THEN ${scope.cell} ELSE ([${list([...targets.values()])}]::VARCHAR[])[${place}] END`,

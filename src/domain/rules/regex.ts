@@ -1,8 +1,8 @@
 import { pattern, text } from '../params.ts';
 import { sql } from '../sql.ts';
-import { patternProbe } from '../values/pattern.ts';
+import { composedPattern, patternProbe } from '../values/pattern.ts';
 import { replaceMatches } from '../values/replace-matches.ts';
-import { composed } from '../values/text.ts';
+import { rewriteCell } from '../values/rewrite.ts';
 import { defineRule } from './define-rule.ts';
 
 /** RE2 writes a group as `\1` and a backslash as `\\`. */
@@ -33,9 +33,12 @@ export const regex = defineRule({
     },
   ],
   effect({ cell, compute }, params) {
-    const value = compute(composed(cell));
-    const replaced = compute(replaceMatches(value, params.pattern.normalize(), forRe2(params.replacement), compute));
-    // A value with no match keeps its own composition.
-    return { value: sql`CASE WHEN ${replaced} = ${value} THEN ${cell} ELSE ${replaced} END` };
+    const [wanted, rewrite] = [composedPattern(params.pattern), forRe2(params.replacement)];
+    return {
+      value: rewriteCell(cell, compute, {
+        plainly: (value) => sql`regexp_replace(${value}, ${wanted}, ${rewrite}, 'g')`,
+        quickly: (value) => replaceMatches(value, wanted, rewrite, compute),
+      }),
+    };
   },
 });

@@ -1,6 +1,7 @@
 import { filledText, text } from '../params.ts';
 import { sql } from '../sql.ts';
-import { comparableText, composed } from '../values/text.ts';
+import { rewriteCell } from '../values/rewrite.ts';
+import { comparableText } from '../values/text.ts';
 import { defineRule } from './define-rule.ts';
 
 export const replace = defineRule({
@@ -12,10 +13,9 @@ export const replace = defineRule({
     replace: text().describe('The text to put in its place. It may be empty.'),
   },
   effect({ cell, compute }, params) {
-    const value = compute(composed(cell));
     const find = comparableText(params.find, false);
     return {
-      value: sql`CASE WHEN contains(${value}, ${find}) THEN replace(${value}, ${find}, ${params.replace}) ELSE ${cell} END`,
+      value: rewriteCell(cell, compute, { plainly: (value) => sql`replace(${value}, ${find}, ${params.replace})` }),
     };
   },
 });

@@ -1,4 +1,4 @@
-import { sql } from '../sql.ts';
+import { upperCase } from '../values/text.ts';
 import { defineRule } from './define-rule.ts';
 
 export const uppercase = defineRule({
@@ -6,5 +6,5 @@ export const uppercase = defineRule({
   description: 'Writes every letter in upper case.',
   example: { column: 'country' },
   params: {},
-  effect: ({ cell }) => ({ value: sql`upper(${cell})` }),
+  effect: ({ cell }) => ({ value: upperCase(cell) }),
 });

@@ -1,7 +1,7 @@
 import { sql, type Sql } from '../sql.ts';
 
 const VISIBLE_SPACES = String.raw`\t-\r\x{85}\p{Z}`;
-const ZERO_WIDTH = String.raw`\x{180E}\x{200B}-\x{200D}\x{2060}\x{FEFF}`;
+const ZERO_WIDTH = String.raw`\x{180E}\x{200B}-\x{200F}\x{2060}\x{FEFF}`;
 const SPACE = `[${VISIBLE_SPACES}${ZERO_WIDTH}]`;
 const NOT_SPACE = `[^${VISIBLE_SPACES}${ZERO_WIDTH}]`;
 
@@ -26,17 +26,28 @@ export const composed = (value: Sql): Sql =>
   // DuckDB's nfc_normalize would cut the value at a NUL.
   sql`CASE WHEN contains(${value}, chr(0)) THEN ${value} ELSE nfc_normalize(${value}) END`;
 
-export const comparable = (value: Sql, ignoreCase: boolean): Sql =>
-  ignoreCase ? sql`lower(upper(${composed(value)}))` : composed(value);
+// These have no capital of their own, and DuckDB changes case one letter for one.
+const SPELT_OUT = { ß: 'SS', ﬀ: 'FF', ﬁ: 'FI', ﬂ: 'FL', ﬃ: 'FFI', ﬄ: 'FFL', ﬅ: 'ST', ﬆ: 'ST' };
 
-/** What `comparable` makes of a parameter. DuckDB changes case one letter for one, so "ß" does not become "ss". */
+export function upperCase(value: Sql): Sql {
+  const spelt = Object.entries(SPELT_OUT).reduce(
+    (text, [letter, capitals]) => sql`replace(${text}, ${letter}, ${capitals})`,
+    value,
+  );
+  return sql`upper(CASE WHEN strlen(${value}) = length(${value}) THEN ${value} ELSE ${spelt} END)`;
+}
+
+export const comparable = (value: Sql, ignoreCase: boolean, compute: (value: Sql) => Sql): Sql =>
+  compute(ignoreCase ? sql`lower(${upperCase(compute(sql`lower(${composed(value)})`))})` : composed(value));
+
+/** What `comparable` makes of a parameter. */
 export function comparableText(text: string, ignoreCase: boolean): string {
   const normal = text.includes('\0') ? text : text.normalize();
   return ignoreCase ? normal.replaceAll(/./gsu, foldCase) : normal;
 }
 
-function foldCase(letter: string): string {
-  const [upper = letter, ...more] = letter.toUpperCase();
-  const [lower = letter] = (more.length === 0 ? upper : letter).toLowerCase();
-  return lower;
+function foldCase(given: string): string {
+  const [letter = given] = given.toLowerCase();
+  const upper = letter.toUpperCase();
+  return Array.from(upper).length === 1 || letter in SPELT_OUT ? upper.toLowerCase() : letter;
 }

@@ -6,7 +6,10 @@ import { approximate, isNumber } from './numbers.ts';
 /** What one value looks like. Each is a bit, so that a column's kinds are one number. */
 const KIND = { text: 1, padded: 2, integer: 4, decimal: 8, boolean: 16, date: 32 };
 
-/** The tests run from the cheapest, since a column of names or addresses need pass only the first. */
+/**
+ * The tests run from the cheapest. From '+' up to ':' lie the signs, the point and the digits, with which every number
+ * and date starts; from '00' up to '0:' lie the texts that start with a zero and another digit.
+ */
 export const kindOf = (value: Sql): Sql => sql`CASE
   WHEN ${value} < '+' OR ${value} >= ':' THEN CASE WHEN strlen(${value}) > 5 THEN ${KIND.text}
     WHEN lower(${value}) IN ('true', 'false') THEN ${KIND.boolean} ELSE ${KIND.text} END

@@ -12,7 +12,7 @@ describe('columns', () => {
 
   test('case, outer spaces and composition are ignored', async () => {
     expect((await run(upper(' CAFE\u0301 '), ['café'], [['a']])).report.rules).toMatchObject([
-      { name: 'uppercase:café', changedCells: 1 },
+      { name: 'uppercase: CAFE\u0301 ', column: 'café', changedCells: 1 },
     ]);
   });
 
@@ -35,7 +35,7 @@ describe('columns', () => {
     };
     const { report } = await run(recipe, ['a'], [['1']]);
     expect(report.skipped).toEqual([
-      { name: 'map-values:zip', type: 'MAP_VALUES', column: 'zip' },
+      { name: 'map-values:a', type: 'MAP_VALUES', column: 'zip' },
       { name: 'unique:b', type: 'UNIQUE', column: 'b' },
     ]);
     expect(report.results).toEqual([]);
@@ -76,6 +76,16 @@ describe('names', () => {
 });
 
 describe('rules that change the columns', () => {
+  test('a rule on every column reads the others as they were', async () => {
+    const rules = [{ type: 'MAP_VALUES', column: '*', from: 'k', mappings: { x: null } }];
+    expect((await run({ rules }, ['a', 'k', 'z'], [['1', 'x', '1']])).clean).toEqual([[null, null, null]]);
+  });
+
+  test('a name that an earlier rule took away is explained', async () => {
+    const recipe = { rules: [{ type: 'RENAME', column: 'a', to: 'b' }], checks: [{ type: 'NOT_NULL', column: 'a' }] };
+    await expect(run(recipe, ['a'], [])).rejects.toMatchObject(coded('UNKNOWN_COLUMN', /renamed to "b" by rules\[0\]/));
+  });
+
   test('later rules and checks see the new columns', async () => {
     const recipe = {
       rules: [

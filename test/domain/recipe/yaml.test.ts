@@ -66,6 +66,8 @@ test.each([
   ['checks: [{ type: NOT_NULL, column: a, maxFailRatePct: 1, maxNullRatePct: 2 }]', /give only one/],
   ['checks:\n  - { type: NOT_NULL, column: * }', /not valid YAML.*line 2.*'\*'/],
   ['rules: [{ type: REPLACE, column: a, find: !x y, replace: z }]', /not valid YAML/],
+  ['rules: [{ type: MAP_VALUES, column: a, mappings: {M:Male} }]', /M:Male has no value/],
+  ['rules:\n  - type: DEFAULT_VALUE\n    column: a\n    defaultValue: #N/A\n', /defaultValue has no value, on line 4/],
   ['id,name\n1,Ana\n', /The recipe must be a set of keys and values/],
   ['', /The recipe must be a set of keys and values/],
   ['['.repeat(20_000), /not valid YAML/],
@@ -90,7 +92,7 @@ test("every type's example survives YAML and JSON", () => {
 
 test('any text survives an export and an import', () => {
   const text = fc.oneof(
-    fc.constantFrom('null', '~', '007', '*', ' a ', 'a: b', '#', '<<', '\n', ''),
+    fc.constantFrom('null', '~', '007', '150', '-1.5', '1e+21', '*', ' a ', 'a: b', '#', '<<', '\n', ''),
     fc.string({ unit: 'binary' }),
   );
   fc.assert(

@@ -56,6 +56,7 @@ test.each([
       ['7 MAR 2021', 'Sun 7 March 21'],
       ['Monday, may 3, 2021', 'Mon 3 May 21'],
       ['7 Mrz 2021', REJECTED],
+      ['Friday, May 3, 2021', REJECTED],
     ],
   ],
   [
@@ -117,6 +118,37 @@ test.each([
     { sourceFormat: 'yyyy年M月d日', targetFormat: "'day' d, ''yy 100'%'" },
     [['2024年3月9日', "day 9, '24 100%"]],
   ],
+  [
+    'the rarer forms of ISO 8601',
+    { targetFormat: 'yyyy-MM-dd HH:mm:ss.S' },
+    [
+      ['2024-03-15T10Z', '2024-03-15 10:00:00.0'],
+      ['20240315T101112.5Z', '2024-03-15 10:11:12.5'],
+      ['2024-075', '2024-03-15 00:00:00.0'],
+      ['2024-W11-5\t', '2024-03-15 00:00:00.0'],
+      ['2023-366', REJECTED],
+      ['2024-03', REJECTED],
+      ['12051212', REJECTED],
+      ['2024-0315', REJECTED],
+    ],
+  ],
+  ['a month alone, where no day is needed', { targetFormat: 'MM/yyyy' }, [['2024-03', '03/2024']]],
+  [
+    '29 February with no year',
+    { sourceFormat: 'dd/MM', targetFormat: 'MM-dd' },
+    [
+      ['29/02', '02-29'],
+      ['30/02', REJECTED],
+    ],
+  ],
+  [
+    'a literal Z is not put on another zone',
+    { targetFormat: "HH:mm'Z'" },
+    [
+      ['2020-01-01T10:00+00:00', '10:00Z'],
+      ['2020-01-01T10:00+02:00', REJECTED],
+    ],
+  ],
   ['onError KEEP', { onError: 'KEEP' }, [['soon', 'soon']]],
   ['onError NULL', { onError: null }, [['soon', null]]],
   [
@@ -140,6 +172,11 @@ test.each([
   [{ targetFormat: 'YYYY-MM-DD' }, /write yyyy.*write dd/],
   [{ targetFormat: 'yyyy-mm-dd' }, /write MM for the month/],
   [{ targetFormat: 'HH:MM' }, /write mm for the minutes/],
+  [{ targetFormat: 'yyyy-mm-dd HH:mm:ss' }, /write MM for the month/],
+  [{ targetFormat: 'yyyyMMdd_HHMMss' }, /write mm for the minutes/],
+  [{ targetFormat: 'HH:mm:SS' }, /write ss for the seconds/],
+  [{ targetFormat: 'yyyy-MM-dd hh:mm' }, /write HH, or hh with a/],
+  [{ sourceFormat: 'yyyy-MM-dd[ HH:mm]' }, /optional part/],
   [{ targetFormat: '%Y-%m-%d' }, /strftime/],
   [{ targetFormat: 'yyyy-MM-ddTHH' }, /"T".*single quotes/],
   [{ targetFormat: "yyyy 'at" }, /never closes/],

@@ -5,6 +5,18 @@ import { applyRule } from '../../support/engine.ts';
 const many = Object.fromEntries(Array.from({ length: 500 }, (_, i) => [`key ${i}`, `target ${i}`]));
 
 test.each([
+  ['UPPERCASE spells out what has no capital', { type: 'UPPERCASE' }, [['straße ﬁn', 'STRASSE FIN']]],
+  [
+    'REPLACE leaves the rest as written',
+    { type: 'REPLACE', find: '-', replace: ' ' },
+    [['\uFA19-e\u0301', '\uFA19 e\u0301']],
+  ],
+  [
+    'REGEX keeps the ends of a range',
+    { type: 'REGEX', pattern: '[\uF900-\uFAFF\u0958-\u095F]|e\u0301', replacement: '' },
+    [['한국 é', '한국 ']],
+  ],
+  ['MAP_VALUES finds ß as ss', { type: 'MAP_VALUES', mappings: { Straße: 's' }, ignoreCase: true }, [['STRASSE', 's']]],
   [
     'TRIM takes every kind of white space',
     { type: 'TRIM' },
