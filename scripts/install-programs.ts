@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline/promises';
 import { installCommand, type PackageNames } from '../src/runtime/package-manager.ts';
 import { chooseAccount } from '../src/store/cluster/account.ts';
 import { findInstallations, postgresPackages } from '../src/store/cluster/installations.ts';
+import { chromiumPackages, findChromium } from './lib/chromium.ts';
 
 interface Program {
   name: string;
@@ -20,6 +21,12 @@ const programs: Program[] = [
     packages: postgresPackages,
     isNeeded: forTests || !process.env.ROWSMITH_DATABASE_URL,
     isInstalled: () => findInstallations(chooseAccount()).length > 0,
+  },
+  {
+    name: 'Chromium',
+    packages: chromiumPackages,
+    isNeeded: forTests,
+    isInstalled: () => findChromium() !== undefined,
   },
 ];
 

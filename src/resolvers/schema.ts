@@ -3,6 +3,7 @@ import '../schema/scalars.ts';
 import './catalogue.ts';
 import './definitions.ts';
 import './recipes.ts';
+import './changes.ts';
 import './datasets.ts';
 import './jobs.ts';
 import './reports.ts';

@@ -2,12 +2,21 @@ import { builder } from '../schema/builder.ts';
 import { SessionType, UserType } from '../schema/user.ts';
 import { refreshSession, requireSession, signIn } from '../services/sessions.ts';
 import { setUp } from '../services/set-up.ts';
+import { hasUsers } from '../services/users.ts';
 
 builder.queryField('me', (t) =>
   t.field({
     type: UserType,
     description: 'The user whose token came with the request.',
     resolve: (_root, _args, context) => requireSession(context).user,
+  }),
+);
+
+builder.queryField('isSetUp', (t) =>
+  t.boolean({
+    description: 'Whether the first user has been created. It needs no token.',
+    skipTypeScopes: true,
+    resolve: (_root, _args, context) => hasUsers(context),
   }),
 );
 

@@ -4,7 +4,8 @@ import type { Context } from '../services/context.ts';
 import { download } from './download.ts';
 import { graphqlOverHttp } from './graphql-http.ts';
 import { health, readiness } from './health.ts';
-import { graphiql, staticFiles } from './pages.ts';
+import { graphiql } from './pages.ts';
+import { staticFiles } from './static-files.ts';
 
 /** One request and its response. */
 export interface Exchange {

@@ -35,7 +35,10 @@ export async function createUser(context: Context, input: Credentials & { role: 
         fix: 'Choose another username.',
         field: ['username'],
       });
-    return em.create(User, { username, passwordHash, role: input.role });
+    const user = em.create(User, { username, passwordHash, role: input.role });
+    await em.flush();
+    await publish(em, 'user', user.id);
+    return user;
   });
 }
 

@@ -6,7 +6,8 @@ import { connect } from './connect.ts';
 import { Subscription } from './subscription.ts';
 
 /** What an event's id is the id of. */
-export type Topic = 'user' | 'dataset' | 'job' | 'report';
+export const TOPICS = ['user', 'dataset', 'recipe', 'job', 'report'] as const;
+export type Topic = (typeof TOPICS)[number];
 
 const CHANNEL = 'rowsmith';
 const RECONNECT_MS = 500;
@@ -21,7 +22,7 @@ export async function publish(em: EntityManager, topic: Topic, id: string): Prom
 export class Events implements AsyncDisposable {
   readonly #url: string;
   readonly #log: Log;
-  readonly #subscriptions = new Map<Subscription, { topic: Topic; id: string | undefined }>();
+  readonly #subscriptions = new Map<Subscription, { topic: Topic | '*'; id: string | undefined }>();
   readonly #closing = new AbortController();
   #listening = Promise.resolve();
 
@@ -40,8 +41,11 @@ export class Events implements AsyncDisposable {
     return this.#subscriptions.size;
   }
 
-  /** Subscribe before you read the current state, so that no change falls between. `signal` closes it. */
-  subscribe(topic: Topic, { id, signal }: { id?: string; signal?: AbortSignal } = {}): Subscription {
+  /**
+   * Subscribe before you read the current state, so that no change falls between. `signal` closes it.
+   * `*` hears every topic, and gets their names in place of ids.
+   */
+  subscribe(topic: Topic | '*', { id, signal }: { id?: string; signal?: AbortSignal } = {}): Subscription {
     const close = () => subscription[Symbol.dispose]();
     const subscription = new Subscription(() => {
       this.#subscriptions.delete(subscription);
@@ -56,9 +60,10 @@ export class Events implements AsyncDisposable {
   async #listen(): Promise<pg.Client> {
     const client = await connect(this.#url, { query_timeout: HEARTBEAT_MS });
     client.on('notification', ({ payload = '' }) => {
-      const [topic, id = ''] = payload.split(' ');
+      const [topic = '', id = ''] = payload.split(' ');
       for (const [subscription, wanted] of this.#subscriptions)
-        if (wanted.topic === topic && (wanted.id ?? id) === id) subscription.add(id);
+        if (wanted.topic === '*') subscription.add(topic);
+        else if (wanted.topic === topic && (wanted.id ?? id) === id) subscription.add(id);
     });
     try {
       await client.query(`LISTEN ${CHANNEL}`);

@@ -90,7 +90,9 @@ export class Queue implements AsyncDisposable {
       });
       await started;
     }
-    return async () => void (await Promise.all([boss.offWork(JOBS), boss.offWork(LOST_JOBS)]));
+    return async () => {
+      await Promise.all([boss.offWork(JOBS), boss.offWork(LOST_JOBS)]);
+    };
   }
 
   [Symbol.asyncDispose](): Promise<void> {

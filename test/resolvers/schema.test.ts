@@ -46,10 +46,13 @@ function call(client, operation, field) {
     : client.send(`${operation} ${selection}`);
 }
 
-test.each(rootFields)('%s %s needs a token, unless it gives one', async (operation, name, field) => {
-  const { status, errors } = await call(server.anonymous, operation, field);
-  expect([status, errors[0].message.includes('has no token')]).toEqual([401, !['signIn', 'setUp'].includes(name)]);
-});
+test.each(rootFields.filter(([, name]) => name !== 'isSetUp'))(
+  '%s %s needs a token, unless it gives one',
+  async (operation, name, field) => {
+    const { status, errors } = await call(server.anonymous, operation, field);
+    expect([status, errors[0].message.includes('has no token')]).toEqual([401, !['signIn', 'setUp'].includes(name)]);
+  },
+);
 
 test.each(rootFields.filter(([operation]) => operation !== 'subscription'))(
   '%s %s takes a malformed id or a meaningless text without a masked error',

@@ -1,6 +1,10 @@
+import { publish } from '../../store/events.ts';
 import { exclusively } from '../../store/lock.ts';
 import type { Context } from '../context.ts';
 
 /** Recipes share rules and checks, and are seldom written, so all their changes simply take turns. */
 export const changing = <Result>(context: Context, work: (context: Context) => Promise<Result>): Promise<Result> =>
-  exclusively(context.em, 'recipes', (em) => work({ ...context, em }));
+  exclusively(context.em, 'recipes', async (em) => {
+    await publish(em, 'recipe', '');
+    return work({ ...context, em });
+  });

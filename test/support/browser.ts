@@ -1,0 +1,94 @@
+import { readFile } from 'node:fs/promises';
+import axe from 'axe-core';
+import { chromium } from 'playwright-core';
+import { afterAll, expect, onTestFinished } from 'vitest';
+import { findChromium } from '../../scripts/lib/chromium.ts';
+
+const browser = await chromium.launch({ executablePath: findChromium() });
+afterAll(() => browser.close());
+
+/** Text that shows at once if it is ever taken for markup. */
+export const MARKUP = '<img src=x onerror=alert(1)><b>"bold"</b>';
+
+async function signedInAs(client) {
+  const { me } = await client.data('{ me { id username role } }');
+  const value = JSON.stringify({ token: client.token, user: me, receivedAt: Date.now(), isValid: true });
+  return { cookies: [], origins: [{ origin: client.url, localStorage: [{ name: 'rowsmith.session', value }] }] };
+}
+
+/**
+ * Opens the dashboard at `hash`, signed in as `client` unless that is null. The test fails on any console error that
+ * `expectedErrors` does not match, and on any request to another server.
+ */
+export async function openDashboard(
+  server,
+  hash = '#/',
+  { client = server.admin, expectedErrors = /^$/, ...options } = {},
+) {
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 800 },
+    reducedMotion: 'reduce',
+    permissions: ['clipboard-read', 'clipboard-write'],
+    storageState: client ? await signedInAs(client) : undefined,
+    ...options,
+  });
+  context.setDefaultTimeout(20_000);
+  const problems = [];
+  context.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
+  context.on('weberror', (error) => problems.push(error.error().stack));
+  context.on(
+    'request',
+    (request) => request.url().replace('blob:', '').startsWith(server.url) || problems.push(`Fetched ${request.url()}`),
+  );
+  onTestFinished(async () => {
+    const unexpected = problems.filter((problem) => !expectedErrors.test(problem));
+    await context.close();
+    expect(unexpected).toEqual([]);
+  });
+
+  const page = await context.newPage();
+  await page.goto(`${server.url}/${hash}`);
+  return page;
+}
+
+/** Runs axe-core on the page as it stands, in both themes. */
+export async function expectAccessible(page) {
+  await page.evaluate(`globalThis.axe || (() => { ${axe.source} })(); null`);
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate(() =>
+      globalThis.axe.run({ preload: false, resultTypes: ['violations'] }),
+    );
+    expect(
+      violations.flatMap(({ id, nodes }) =>
+        nodes.map(({ html, failureSummary }) => `${colorScheme} ${id}: ${html} ${failureSummary}`),
+      ),
+    ).toEqual([]);
+  }
+}
+
+/** At a phone's width, nothing may push the page sideways. */
+export async function expectFitsPhone(page) {
+  const size = page.viewportSize();
+  await page.setViewportSize({ width: 390, height: 800 });
+  const overflowing = () =>
+    [...document.querySelectorAll('html, .page, .dialog-body')]
+      .filter((box) => box.scrollWidth > box.clientWidth)
+      .map((box) => box.className || box.tagName);
+  await expect.poll(() => page.evaluate(overflowing)).toEqual([]);
+  await page.setViewportSize(size);
+}
+
+/** The text of each drawn cell of a data grid, row by row. */
+export const gridValues = (grid) =>
+  grid
+    .locator('[role=rowgroup] [role=row]')
+    .evaluateAll((rows) =>
+      rows.map((row) => Array.from(row.querySelectorAll('[role=gridcell]'), (cell) => cell.textContent)),
+    );
+
+/** Clicks, and gives the name and the text of the file that is then saved. */
+export async function downloadBy(locator) {
+  const [download] = await Promise.all([locator.page().waitForEvent('download'), locator.click()]);
+  return { name: download.suggestedFilename(), text: await readFile(await download.path(), 'utf8') };
+}

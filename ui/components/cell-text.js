@@ -1,0 +1,30 @@
+import { h } from '../lib/dom.js';
+
+const LONGEST = 300;
+// Spaces at either end or doubled, and all that has no shape of its own. A joiner inside a word or an emoji is left alone.
+const UNSEEN = /(^ +| +$| {2,}|[\p{Cc}\u00A0\u200B\u202A-\u202E\u2060\u2066-\u2069\uFEFF]+)/u;
+const SIGNS = new Map([
+  ['\n', '↵'],
+  ['\r', '↵'],
+  ['\t', '→'],
+  [' ', '·'],
+]);
+
+/**
+ * A value as a person must see it to clean it: null, empty text and stray white space each show.
+ * @param {string | null} value
+ * @returns {import('../lib/dom.js').Child}
+ */
+export function cellText(value) {
+  if (!value) return h('span', { class: 'no-value' }, value === null ? 'null' : 'empty');
+  const shown = value.length > LONGEST ? `${value.slice(0, LONGEST)}…` : value;
+  return shown.split(UNSEEN).map((piece, index) =>
+    index % 2 === 0
+      ? piece
+      : h(
+          'span',
+          { class: 'unseen' },
+          Array.from(piece, (character) => SIGNS.get(character) ?? '◦'),
+        ),
+  );
+}

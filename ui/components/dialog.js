@@ -1,0 +1,76 @@
+import { h, newId, refocus } from '../lib/dom.js';
+import { button } from './button.js';
+import { form } from './form.js';
+import { raiseToasts } from './toast.js';
+
+/**
+ * @typedef {object} DialogOptions
+ * @property {string} title
+ * @property {'modal' | 'wide' | 'drawer'} [kind]
+ * @property {AbortSignal} [signal] Closes it, as when the address that opened it changes.
+ * @property {() => unknown} [onDismiss] Called when the user closes it.
+ * @property {boolean} [required] The user cannot close it.
+ */
+
+/**
+ * Opens a modal dialog. Fill its `body`; `actions` is beside the title; `signal` aborts when it closes.
+ * @param {DialogOptions} options
+ */
+export function openDialog({ title, kind = 'modal', signal, onDismiss, required = false }) {
+  const closed = new AbortController();
+  const opener = document.activeElement;
+  const heading = h('h2', { id: newId(), dir: 'auto' }, title);
+  const actions = h('div', { class: 'cluster' });
+  const body = h('div', { class: 'dialog-body' });
+  /** @type {HTMLDialogElement} */
+  const dialog = h(
+    'dialog',
+    // A click outside closes only a drawer: the others hold what was typed.
+    {
+      class: kind,
+      'aria-labelledby': heading.id,
+      closedby: required ? 'none' : kind === 'drawer' ? 'any' : 'closerequest',
+    },
+    h(
+      'div',
+      { class: 'dialog-head' },
+      heading,
+      actions,
+      !required && button('Close', { icon: 'close', iconOnly: true, kind: 'quiet', onClick: () => dialog.close() }),
+    ),
+    body,
+  );
+
+  function close() {
+    if (closed.signal.aborted) return;
+    closed.abort();
+    dialog.close();
+    dialog.remove();
+    raiseToasts();
+    if (opener) refocus(opener);
+  }
+  dialog.addEventListener('close', () => {
+    if (closed.signal.aborted) return;
+    if (required) return dialog.showModal();
+    close();
+    onDismiss?.();
+  });
+  signal?.addEventListener('abort', close);
+  document.body.append(dialog);
+  dialog.showModal();
+  raiseToasts();
+  // By then the caller has filled the body. The browser's own choice is the Close button.
+  dialog.tabIndex = -1;
+  queueMicrotask(() => /** @type {HTMLElement} */ (body.querySelector('[autofocus]') ?? dialog).focus());
+  return { body, heading, actions, close, signal: closed.signal };
+}
+
+/**
+ * Asks before something that cannot be undone, and does it. A failure shows in the dialog.
+ * @param {{ title: string, text: string, action: string, onConfirm: () => Promise<unknown>, signal?: AbortSignal }} options
+ */
+export function confirmDialog({ title, text, action, onConfirm, signal }) {
+  const { body, close } = openDialog({ title, signal });
+  const actions = [button('Cancel', { onClick: close }), button(action, { kind: 'danger', submit: true })];
+  body.append(form({ onSubmit: () => onConfirm().then(close), actions }, h('p', {}, text)));
+}

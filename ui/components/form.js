@@ -1,0 +1,49 @@
+import { fill, h, newId } from '../lib/dom.js';
+import { whileBusy } from './button.js';
+import { errorNotice } from './states.js';
+import { isAbort } from './toast.js';
+
+/** @import { Child } from '../lib/dom.js' */
+
+/**
+ * A labelled control.
+ * @param {string} label
+ * @param {HTMLElement} control
+ * @param {Child} [hint]
+ */
+export function field(label, control, hint) {
+  control.id ||= newId();
+  const note = hint ? h('p', { class: 'hint', id: newId() }, hint) : undefined;
+  if (note) control.setAttribute('aria-describedby', note.id);
+  return h('div', { class: 'field' }, h('label', { for: control.id }, label), control, note);
+}
+
+/**
+ * @param {import('../lib/dom.js').Attributes} attributes
+ * @param {{ value: string, label: string }[]} options
+ * @param {string} [chosen]
+ */
+export const select = (attributes, options, chosen) =>
+  h(
+    'select',
+    attributes,
+    options.map(({ value, label }) => h('option', { value, selected: value === chosen }, label)),
+  );
+
+/**
+ * A form that shows the error when `onSubmit` fails, and keeps what was typed.
+ * @param {{ onSubmit: () => unknown, actions: Child }} options
+ * @param {...Child} children
+ */
+export function form({ onSubmit, actions }, ...children) {
+  const problem = h('div', { class: 'form-problem' });
+  const element = h('form', { class: 'stack' }, children, problem, h('div', { class: 'form-actions' }, actions));
+  element.addEventListener('submit', (event) => {
+    event.preventDefault();
+    fill(problem);
+    whileBusy(event.submitter ?? element, onSubmit).catch(
+      (error) => isAbort(error) || fill(problem, errorNotice(error)),
+    );
+  });
+  return element;
+}

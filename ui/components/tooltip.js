@@ -1,0 +1,33 @@
+import { h } from '../lib/dom.js';
+
+const GAP = 6;
+
+const tip = h('div', { class: 'tooltip', popover: 'manual', role: 'tooltip' });
+
+/** @param {EventTarget | null} target Shows the `data-tip` that it is in, or hides the tooltip if it is in none. */
+export function showTooltip(target) {
+  const owner = target instanceof Element ? target.closest('[data-tip]') : null;
+  if (!tip.isConnected) document.body.append(tip);
+  // Shown afresh, it comes above a dialog that has opened since.
+  tip.hidePopover();
+  if (!owner) return;
+  tip.textContent = owner.getAttribute('data-tip');
+  tip.showPopover();
+  const { left, width, top, bottom } = owner.getBoundingClientRect();
+  const centred = left + width / 2 - tip.offsetWidth / 2;
+  tip.style.left = `${Math.max(GAP, Math.min(centred, innerWidth - tip.offsetWidth - GAP))}px`;
+  tip.style.top = `${top - tip.offsetHeight - GAP > 0 ? top - tip.offsetHeight - GAP : bottom + GAP}px`;
+}
+
+/** One tooltip serves every element with `data-tip`, on hover and on keyboard focus. */
+export function installTooltips() {
+  const hide = () => showTooltip(null);
+  addEventListener('pointerover', ({ target }) => showTooltip(target));
+  addEventListener(
+    'focusin',
+    ({ target }) => target instanceof Element && target.matches(':focus-visible') && showTooltip(target),
+  );
+  addEventListener('keydown', ({ key }) => key === 'Escape' && hide());
+  for (const type of ['pointerdown', 'focusout', 'wheel', 'hashchange'])
+    addEventListener(type, hide, { passive: true });
+}

@@ -1,0 +1,78 @@
+import { graphql } from '../api/graphql.js';
+import { request } from '../api/request.js';
+import { currentSession, onSessionChange, SESSION, startSession } from '../api/session.js';
+import { connection } from '../api/socket.js';
+import { openDialog } from '../components/dialog.js';
+import { h } from '../lib/dom.js';
+import { signInForm } from './sign-in.js';
+
+const REFRESH = graphql(
+  `
+    mutation RefreshSession {
+      refreshSession {
+        ...Session
+      }
+    }
+  `,
+  [SESSION],
+);
+
+const ME = graphql(`
+  query Me {
+    me {
+      role
+    }
+  }
+`);
+
+// A token lasts an hour.
+const RENEW_AFTER_MS = 10 * 60_000;
+
+let isRenewing = false;
+
+async function renew() {
+  if (isRenewing) return;
+  isRenewing = true;
+  // If this fails, the next click tries again.
+  await request(REFRESH).then(
+    ({ refreshSession }) => currentSession() && startSession(refreshSession),
+    () => {},
+  );
+  isRenewing = false;
+}
+
+/**
+ * Renews the token while the user works. When it has expired, asks for the password over the page, which stays as it is.
+ * @param {import('../api/session.js').User} user
+ */
+export function keepSignedIn({ username, role }) {
+  for (const type of ['pointerdown', 'keydown'])
+    addEventListener(type, () => {
+      const session = currentSession();
+      if (session?.isValid && Date.now() - session.receivedAt > RENEW_AFTER_MS) void renew();
+    });
+  // The server closes the socket when the role changes.
+  connection.addEventListener(
+    'open',
+    () =>
+      void request(ME).then(
+        ({ me }) => (me.role === role ? undefined : renew()),
+        () => {},
+      ),
+  );
+
+  /** @type {ReturnType<typeof openDialog> | undefined} */
+  let asking;
+  onSessionChange(() => {
+    if (currentSession()?.isValid !== false) {
+      asking?.close();
+      asking = undefined;
+    } else if (!asking) {
+      asking = openDialog({ title: 'Sign in again', required: true });
+      asking.body.append(
+        h('p', { class: 'muted' }, 'Your session has ended. What you typed is kept.'),
+        signInForm(username),
+      );
+    }
+  });
+}

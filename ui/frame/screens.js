@@ -1,0 +1,54 @@
+/** @typedef {(page: HTMLElement, route: import('../lib/route.js').Route) => void} Screen Fills an empty page. */
+
+/**
+ * The navigation, and the screens under each of its items. The first path that fits is shown; `:id` names a part.
+ * @type {{ label: string, icon: import('../components/icon.js').IconName, adminOnly?: boolean, paths: Record<string, () => Promise<{ show: Screen }>> }[]}
+ */
+export const SECTIONS = [
+  { label: 'Overview', icon: 'overview', paths: { '/': () => import('../screens/overview/overview.js') } },
+  {
+    label: 'Datasets',
+    icon: 'datasets',
+    paths: {
+      '/datasets': () => import('../screens/datasets/datasets.js'),
+      '/datasets/new': () => import('../screens/datasets/new-dataset.js'),
+      '/datasets/:id': () => import('../screens/datasets/dataset.js'),
+    },
+  },
+  {
+    label: 'Recipes',
+    icon: 'recipes',
+    paths: {
+      '/recipes': () => import('../screens/recipes/recipes.js'),
+      '/recipes/library': () => import('../screens/recipes/library.js'),
+      '/recipes/:id': () => import('../screens/recipes/recipe.js'),
+    },
+  },
+  {
+    label: 'Jobs',
+    icon: 'jobs',
+    paths: {
+      '/jobs': () => import('../screens/jobs/jobs.js'),
+      '/jobs/new': () => import('../screens/jobs/new-job.js'),
+    },
+  },
+  {
+    label: 'Quality',
+    icon: 'quality',
+    paths: {
+      '/quality': () => import('../screens/quality/quality.js'),
+      '/quality/reports/:id': () => import('../screens/quality/report.js'),
+    },
+  },
+  { label: 'Users', icon: 'users', adminOnly: true, paths: { '/users': () => import('../screens/users/users.js') } },
+];
+
+/** @param {string} path */
+export function findScreen(path) {
+  for (const section of SECTIONS)
+    for (const [pattern, load] of Object.entries(section.paths)) {
+      const match = new RegExp(`^${pattern.replaceAll(/:(\w+)/g, '(?<$1>[^/]+)')}/?$`).exec(path);
+      if (match) return { section, load, params: { ...match.groups } };
+    }
+  return undefined;
+}

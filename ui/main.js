@@ -1,0 +1,27 @@
+import { currentSession, onSessionChange } from './api/session.js';
+import { installTooltips } from './components/tooltip.js';
+import { keepSignedIn } from './frame/keep-signed-in.js';
+import { showShell } from './frame/shell.js';
+import { setUpToken, showSetUp, showSignIn } from './frame/sign-in.js';
+
+installTooltips();
+// A file that misses its drop zone would replace the page.
+for (const type of ['dragover', 'drop'])
+  addEventListener(
+    type,
+    (event) => event instanceof DragEvent && event.dataTransfer?.types.includes('Files') && event.preventDefault(),
+  );
+addEventListener('hashchange', () => setUpToken() && location.reload());
+
+const token = setUpToken();
+if (token) await showSetUp(token);
+else if (!currentSession()?.isValid) await showSignIn();
+
+const { user } = /** @type {import('./api/session.js').Session} */ (currentSession());
+// What is on the page was fetched for this user, with this role.
+onSessionChange(() => {
+  const now = currentSession()?.user;
+  if (now?.id !== user.id || now.role !== user.role) location.reload();
+});
+keepSignedIn(user);
+showShell(user);

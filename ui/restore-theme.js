@@ -1,0 +1,1 @@
+document.documentElement.dataset.theme = localStorage.getItem('rowsmith.theme') ?? 'system';

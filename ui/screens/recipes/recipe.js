@@ -1,0 +1,2 @@
+/** @type {import('../../frame/screens.js').Screen} */
+export function show() {}
