@@ -12,6 +12,12 @@ export class Migration0001 extends Migration {
     );
     this.addSql(`create index "definitions_noun_priority_index" on "definitions" ("noun", "priority");`);
     this.addSql(
+      `create table "events" ("id" bigserial primary key, "created_at" timestamptz not null, "kind" text not null, "subject" uuid not null, "name" text not null, "username" text null);`,
+    );
+    this.addSql(
+      `create table "job_tallies" ("hour" timestamptz not null, "worker" text not null, "completed_jobs" int not null, "failed_jobs" int not null, "clean_rows" bigint not null, "rejected_rows" bigint not null, "duration_ms" bigint not null, primary key ("hour", "worker"));`,
+    );
+    this.addSql(
       `create table "recipes" ("id" uuid not null, "created_at" timestamptz not null, "updated_at" timestamptz not null, "name" text not null, "active" boolean not null, "text" text not null, primary key ("id"));`,
     );
     this.addSql(`alter table "recipes" add constraint "recipes_name_unique" unique ("name");`);

@@ -5,6 +5,7 @@ import './definitions.ts';
 import './recipes.ts';
 import './changes.ts';
 import './datasets.ts';
+import './example.ts';
 import './jobs.ts';
 import './reports.ts';
 import './sessions.ts';

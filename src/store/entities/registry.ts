@@ -1,5 +1,7 @@
 import { Dataset } from './dataset.ts';
 import { Definition } from './definition.ts';
+import { StoredEvent } from './event.ts';
+import { JobTally } from './job-tally.ts';
 import { Job } from './job.ts';
 import { Member, StoredRecipe } from './recipe.ts';
 import { QualityAlert, Report } from './report.ts';
@@ -22,4 +24,6 @@ export const entities = [
   QualityAlert,
   StoredFile,
   FileChunk,
+  StoredEvent,
+  JobTally,
 ];

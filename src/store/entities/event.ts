@@ -1,0 +1,35 @@
+import { defineEntity, p, type InferEntity } from '@mikro-orm/core';
+import { identified } from './common.ts';
+
+export const EVENT_KINDS = [
+  'VERSION_ADDED',
+  'DATASET_DELETED',
+  'RECIPE_CREATED',
+  'RECIPE_IMPORTED',
+  'RECIPE_CHANGED',
+  'RECIPE_DELETED',
+  'JOB_SUBMITTED',
+  'JOB_COMPLETED',
+  'JOB_FAILED',
+  'JOB_CANCELLED',
+  'JOB_RETRIED',
+] as const;
+export type EventKind = (typeof EVENT_KINDS)[number];
+
+export const StoredEvent = defineEntity({
+  name: 'Event',
+  tableName: 'events',
+  properties: {
+    id: p.bigint('number').primary(),
+    createdAt: identified.createdAt,
+    /** Text with no constraint, so that a new kind needs no migration. */
+    kind: p.text().$type<EventKind>(),
+    /** The id of the version, dataset, recipe or job. It is no foreign key, since an event outlives its subject. */
+    subject: p.uuid(),
+    /** The dataset's or the recipe's name at that time. */
+    name: p.text(),
+    /** Null for what a worker did. */
+    username: p.text().nullable(),
+  },
+});
+export type StoredEvent = InferEntity<typeof StoredEvent>;
