@@ -1,7 +1,12 @@
 import { builder } from '../schema/builder.ts';
 import { CheckTypeEnum, RuleTypeEnum } from '../schema/catalogue.ts';
+import { CheckInput, RuleInput } from '../schema/definition-input.ts';
+import { RecipeFileType } from '../schema/recipe-file.ts';
+import { RecipeFitType } from '../schema/recipe-fit.ts';
 import { RecipeChanges, RecipeConnection, RecipeInput, RecipeType } from '../schema/recipe.ts';
-import { importRecipe } from '../services/recipes/import-recipe.ts';
+import { DATASETS_TRIED, fitRecipe } from '../services/recipes/fit.ts';
+import { importRecipe, inspectRecipeFile } from '../services/recipes/import-recipe.ts';
+import { addToRecipe, removeFromRecipe } from '../services/recipes/membership.ts';
 import {
   createRecipe,
   deleteRecipe,
@@ -13,6 +18,7 @@ import {
 } from '../services/recipes/recipes.ts';
 
 const ID = { required: true, description: 'The recipe.' } as const;
+const TEXT = { required: true, description: 'A recipe with a name, in YAML or JSON.' } as const;
 
 builder.queryFields((t) => ({
   recipe: t.field({
@@ -37,6 +43,23 @@ builder.queryFields((t) => ({
     },
     RecipeConnection,
   ),
+  recipeFile: t.field({
+    type: RecipeFileType,
+    description: 'Reads a recipe file as `importRecipe` does, with the same errors, and stores nothing.',
+    args: { text: t.arg.string(TEXT) },
+    resolve: (_root, { text }, context) => inspectRecipeFile(context, text),
+  }),
+  recipeFit: t.field({
+    type: RecipeFitType,
+    nullable: true,
+    description: 'How a recipe fits a dataset. Null when none is given, and none fits.',
+    args: {
+      recipeId: t.arg.id(ID),
+      datasetId: t.arg.id({ description: `By default, the first of the ${DATASETS_TRIED} newest that it fits.` }),
+      beforeRuleId: t.arg.id({ description: 'Give the columns as this rule finds them.' }),
+    },
+    resolve: (_root, args, context) => fitRecipe(context, args),
+  }),
 }));
 
 builder.mutationFields((t) => ({
@@ -51,7 +74,7 @@ builder.mutationFields((t) => ({
     description:
       'Creates a recipe with its rules and checks from a file. One of the same name is replaced, and keeps its id. ' +
       'Other recipes do not change.',
-    args: { text: t.arg.string({ required: true, description: 'A recipe with a name, in YAML or JSON.' }) },
+    args: { text: t.arg.string(TEXT) },
     resolve: (_root, { text }, context) => importRecipe(context, text),
   }),
   updateRecipe: t.field({
@@ -59,6 +82,24 @@ builder.mutationFields((t) => ({
     description: 'Changes a recipe, or which rules and checks it has.',
     args: { id: t.arg.id(ID), input: t.arg({ type: RecipeChanges, required: true, description: 'What to change.' }) },
     resolve: (_root, { id, input }, context) => updateRecipe(context, id, input),
+  }),
+  addToRecipe: t.field({
+    type: RecipeType,
+    description: 'Puts rules and checks last in a recipe, all or none. What others add at the same time stays.',
+    args: {
+      id: t.arg.id(ID),
+      ruleIds: t.arg.idList({ description: 'Saved rules. One that the recipe has already keeps its place.' }),
+      checkIds: t.arg.idList({ description: 'Saved checks. One that the recipe has already keeps its place.' }),
+      rules: t.arg({ type: [RuleInput], description: 'New rules, which follow the saved ones.' }),
+      checks: t.arg({ type: [CheckInput], description: 'New checks, which follow the saved ones.' }),
+    },
+    resolve: (_root, { id, ...additions }, context) => addToRecipe(context, id, additions),
+  }),
+  removeFromRecipe: t.field({
+    type: RecipeType,
+    description: 'Takes rules and checks out of a recipe. They are not deleted.',
+    args: { id: t.arg.id(ID), ids: t.arg.idList({ required: true, description: 'The rules and the checks.' }) },
+    resolve: (_root, { id, ids }, context) => removeFromRecipe(context, id, ids),
   }),
   toggleRecipe: t.field({
     type: RecipeType,
@@ -85,7 +126,8 @@ builder.mutationFields((t) => ({
     resolve: (_root, { id, checkIds }, context) => reorderRecipe(context, id, 'check', checkIds),
   }),
   deleteRecipe: t.id({
-    description: 'Deletes a recipe, with its imported rules and checks that no other recipe has, and returns its id.',
+    description:
+      'Deletes a recipe and returns its id. Rules and checks that were made in a recipe go with the last that has them.',
     args: { id: t.arg.id(ID) },
     resolve: (_root, { id }, context) => deleteRecipe(context, id),
   }),

@@ -1,8 +1,12 @@
+import { isNode, LineCounter, parseDocument } from 'yaml';
+import { RowsmithError } from '../../domain/errors.ts';
 import { invalidRecipe } from '../../domain/recipe/invalid-recipe.ts';
+import type { Recipe } from '../../domain/recipe/recipe.ts';
 import { parseRecipeText } from '../../domain/recipe/yaml.ts';
 import { Definition, NOUNS } from '../../store/entities/definition.ts';
 import { StoredRecipe } from '../../store/entities/recipe.ts';
 import type { Context } from '../context.ts';
+import { recordEvent } from '../event-log.ts';
 import { nameSchema, parseInput } from '../input.ts';
 import { changing } from './changing.ts';
 import { storedFields, verify } from './definition-input.ts';
@@ -10,16 +14,43 @@ import { nextPriority } from './definitions.ts';
 import { definitionsOf, deleteOrphans, setDefinitions } from './members.ts';
 import { optionsText } from './recipes.ts';
 
+export interface RecipeFile {
+  parsed: Recipe;
+  name: string;
+  replaces: StoredRecipe | null;
+}
+
+/** DuckDB judges patterns after the file is parsed, so its refusal knows the place but not the line. */
+function withLine(error: unknown, text: string): unknown {
+  if (!(error instanceof RowsmithError) || !error.field) return error;
+  const lineCounter = new LineCounter();
+  const node = parseDocument(text, { lineCounter, uniqueKeys: false }).getIn(error.field, true);
+  if (isNode(node) && node.range) error.message = `Line ${lineCounter.linePos(node.range[0]).line}: ${error.message}`;
+  return error;
+}
+
+async function readRecipeFile(context: Context, text: string): Promise<Omit<RecipeFile, 'replaces'>> {
+  const parsed = parseRecipeText(text);
+  if (!parsed.name.trim()) throw invalidRecipe(['name'], 'is missing', 'Add a line such as "name: customers".');
+  const name = parseInput('name', nameSchema, parsed.name);
+  await verify(context, parsed).catch((error: unknown) => {
+    throw withLine(error, text);
+  });
+  return { parsed, name };
+}
+
+/** Refuses what an import would, and stores nothing. */
+export async function inspectRecipeFile(context: Context, text: string): Promise<RecipeFile> {
+  const file = await readRecipeFile(context, text);
+  return { ...file, replaces: await context.em.findOne(StoredRecipe, { name: file.name }, { refresh: true }) };
+}
+
 /**
  * Creates the recipe, or replaces the one of that name. A rule or check that it has already, unchanged, keeps its id.
  * None is ever edited, since other recipes may have it: a changed one is a new one.
  */
 export async function importRecipe(context: Context, text: string): Promise<StoredRecipe> {
-  const parsed = parseRecipeText(text);
-  if (!parsed.name.trim()) throw invalidRecipe(['name'], 'is missing', 'Add a line such as "name: customers".');
-  const name = parseInput('name', nameSchema, parsed.name);
-  await verify(context, parsed);
-
+  const { parsed, name } = await readRecipeFile(context, text);
   return changing(context, async (locked) => {
     const { em } = locked;
     const existing = await em.findOne(StoredRecipe, { name });
@@ -40,6 +71,7 @@ export async function importRecipe(context: Context, text: string): Promise<Stor
     recipe.text = optionsText(parsed);
     await setDefinitions(locked, recipe, definitions);
     await deleteOrphans(locked, old);
+    await recordEvent(locked, 'RECIPE_IMPORTED', recipe);
     return recipe;
   });
 }

@@ -4,6 +4,7 @@ import { parseRecipe, type Recipe } from '../../domain/recipe/recipe.ts';
 import type { Noun } from '../../store/entities/definition.ts';
 import { StoredRecipe } from '../../store/entities/recipe.ts';
 import type { Context } from '../context.ts';
+import { recordEvent } from '../event-log.ts';
 import { findById, getById } from '../find.ts';
 import { containing, given, nameSchema, parseInput } from '../input.ts';
 import { findPage, type Page, type PageRequest } from '../page.ts';
@@ -77,6 +78,7 @@ export function createRecipe(context: Context, input: RecipeInput): Promise<Stor
     const name = await freeName(locked, input.name ?? '');
     const recipe = locked.em.create(StoredRecipe, { name, active: true, text: '{}' });
     await locked.em.flush();
+    await recordEvent(locked, 'RECIPE_CREATED', recipe);
     return apply(locked, recipe, input);
   });
 }
@@ -85,6 +87,7 @@ export function updateRecipe(context: Context, id: string, input: RecipeInput): 
   return changing(context, async (locked) => {
     const recipe = await getById(locked, StoredRecipe, id);
     recipe.name = await freeName(locked, input.name ?? recipe.name, recipe);
+    await recordEvent(locked, 'RECIPE_CHANGED', recipe);
     return apply(locked, recipe, input);
   });
 }
@@ -92,6 +95,7 @@ export function updateRecipe(context: Context, id: string, input: RecipeInput): 
 export function toggleRecipe(context: Context, id: string, active?: boolean | null): Promise<StoredRecipe> {
   return changing(context, async (locked) => {
     const recipe = await getById(locked, StoredRecipe, id);
+    await recordEvent(locked, 'RECIPE_CHANGED', recipe);
     return Object.assign(recipe, { active: active ?? !recipe.active });
   });
 }
@@ -105,18 +109,21 @@ export function reorderRecipe(context: Context, id: string, noun: Noun, ids: str
     if (stranger)
       throw new RowsmithError('INVALID_INPUT', {
         problem: `The recipe "${recipe.name}" does not have the ${noun} "${stranger.id}".`,
-        fix: 'Add it with updateRecipe.',
+        fix: 'Add it with addToRecipe.',
       });
     await setDefinitions(locked, recipe, reordered(all, moved));
+    await recordEvent(locked, 'RECIPE_CHANGED', recipe);
     return recipe;
   });
 }
 
 export function deleteRecipe(context: Context, id: string): Promise<string> {
   return changing(context, async (locked) => {
-    const definitions = await definitionsOf(locked, await getById(locked, StoredRecipe, id));
+    const recipe = await getById(locked, StoredRecipe, id);
+    const definitions = await definitionsOf(locked, recipe);
     await locked.em.nativeDelete(StoredRecipe, id);
     await deleteOrphans(locked, definitions);
+    await recordEvent(locked, 'RECIPE_DELETED', recipe);
     return id;
   });
 }

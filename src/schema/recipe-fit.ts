@@ -1,0 +1,28 @@
+import type { Misfit, RecipeFit } from '../services/recipes/fit.ts';
+import { builder } from './builder.ts';
+
+const MisfitType = builder.objectRef<Misfit>('Misfit').implement({
+  description: 'A part of a recipe for which a job on this dataset would be refused.',
+  fields: (t) => ({
+    id: t.exposeID('id', { nullable: true, description: 'The rule or the check; null for the recipe’s `columns`.' }),
+    message: t.exposeString('message', { description: 'The cause and the fix.' }),
+  }),
+});
+
+const AliasedColumnType = builder.objectRef<RecipeFit['aliased'][number]>('AliasedColumn').implement({
+  description: 'A column that arrived under another name than the recipe’s.',
+  fields: (t) => ({
+    from: t.exposeString('from', { description: 'Its name in the dataset.' }),
+    to: t.exposeString('to', { description: 'Its name in the recipe.' }),
+  }),
+});
+
+export const RecipeFitType = builder.objectRef<RecipeFit>('RecipeFit').implement({
+  description: 'How a recipe fits the columns of a dataset’s latest version.',
+  fields: (t) => ({
+    datasetId: t.exposeID('datasetId', { description: 'The dataset.' }),
+    columns: t.exposeStringList('columns', { description: 'The columns after the rules, or before `beforeRuleId`.' }),
+    aliased: t.expose('aliased', { type: [AliasedColumnType], description: 'What the recipe’s `columns` renames.' }),
+    misfits: t.expose('misfits', { type: [MisfitType], description: 'All that does not fit, in the recipe’s order.' }),
+  }),
+});

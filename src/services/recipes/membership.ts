@@ -1,0 +1,47 @@
+import { Definition, NOUNS } from '../../store/entities/definition.ts';
+import { StoredRecipe } from '../../store/entities/recipe.ts';
+import type { Context } from '../context.ts';
+import { getById } from '../find.ts';
+import { changing } from './changing.ts';
+import { parseDefinition, storedFields, verify } from './definition-input.ts';
+import { getDefinitions, nextPriority } from './definitions.ts';
+import { definitionsOf, setDefinitions } from './members.ts';
+import type { RecipeChoice } from './resolve-recipe.ts';
+
+// Unlike `updateRecipe`, these name only what changes, so two people who edit one recipe do not undo each other.
+
+export type Additions = Omit<RecipeChoice, 'recipeId'>;
+
+/** Puts saved and then new rules and checks last. One that the recipe has already keeps its place. */
+export async function addToRecipe(context: Context, id: string, additions: Additions): Promise<StoredRecipe> {
+  const unsaved = {
+    rules: (additions.rules ?? []).map((rule, index) => parseDefinition('rule', rule, ['rules', index])),
+    checks: (additions.checks ?? []).map((check, index) => parseDefinition('check', check, ['checks', index])),
+  };
+  await verify(context, unsaved);
+
+  return changing(context, async (locked) => {
+    const recipe = await getById(locked, StoredRecipe, id);
+    const definitions = new Set(await definitionsOf(locked, recipe));
+    for (const noun of NOUNS) {
+      for (const saved of await getDefinitions(locked, noun, additions[`${noun}Ids`] ?? [])) definitions.add(saved);
+      let priority = await nextPriority(locked, noun);
+      // Like imported ones, they were made for this recipe, and go with it.
+      for (const fields of unsaved[`${noun}s`].map(storedFields))
+        definitions.add(locked.em.create(Definition, { ...fields, noun, priority: priority++, imported: true }));
+    }
+    await setDefinitions(locked, recipe, [...definitions]);
+    return recipe;
+  });
+}
+
+/** Deletes nothing. An id that the recipe does not have is passed over: someone else may have just taken it out. */
+export function removeFromRecipe(context: Context, id: string, ids: string[]): Promise<StoredRecipe> {
+  return changing(context, async (locked) => {
+    const recipe = await getById(locked, StoredRecipe, id);
+    const leaving = new Set(ids);
+    const staying = (await definitionsOf(locked, recipe)).filter((definition) => !leaving.has(definition.id));
+    await setDefinitions(locked, recipe, staying);
+    return recipe;
+  });
+}
