@@ -5,7 +5,7 @@ import { version } from '../runtime/package-root.ts';
 import { readSettings } from '../runtime/settings.ts';
 import { untilStopped } from '../runtime/stop-signal.ts';
 import { startServer } from '../server/server.ts';
-import { openApp } from '../services/app.ts';
+import { openApp, serverRoles } from '../services/app.ts';
 import { createContext } from '../services/context.ts';
 import { prepareSetUp } from '../services/set-up.ts';
 import { startCluster } from '../store/cluster/start-cluster.ts';
@@ -49,7 +49,7 @@ export async function main(args: string[]): Promise<number> {
   await using running = new AsyncDisposableStack();
   const databaseUrl =
     settings.databaseUrl ?? running.adopt(await startCluster(settings.dataDir), (cluster) => cluster.stop()).url;
-  const app = running.use(await openApp(settings, databaseUrl, log));
+  const app = running.use(await openApp(settings, databaseUrl, log, serverRoles(settings)));
   const setUpToken = await prepareSetUp(createContext(app));
   const { url } = running.use(await startServer(app, schema));
   running.use(await startWorker(app));

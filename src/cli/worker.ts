@@ -41,7 +41,8 @@ export async function main(args: string[]): Promise<number> {
   const log = createLog(settings.logLevel);
   const stopped = untilStopped();
 
-  await using app = await openApp(settings, settings.databaseUrl ?? (await joinCluster(settings.dataDir)), log);
+  const databaseUrl = settings.databaseUrl ?? (await joinCluster(settings.dataDir));
+  await using app = await openApp(settings, databaseUrl, log, ['WORKER']);
   await using _worker = await startWorker(app);
   process.stdout.write(`Rowsmith ${version} is waiting for jobs\n`);
 

@@ -8,6 +8,7 @@ import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 import { publish } from '../store/events.ts';
 import { exclusively } from '../store/lock.ts';
 import type { Context } from './context.ts';
+import { recordEvent } from './event-log.ts';
 import { requireSession } from './sessions.ts';
 
 /** What was sent, already in the session's folder. */
@@ -55,6 +56,7 @@ export async function addVersion(context: Context, session: DuckDbSession, name:
       session.signal?.throwIfAborted();
       await files.store(em, file, path, { version: version.id });
     }
+    await recordEvent({ ...context, em }, 'VERSION_ADDED', { id: version.id, name });
     await publish(em, 'dataset', found.id);
     return found;
   });

@@ -7,6 +7,7 @@ import { makeProcessFolder } from '../runtime/process-folder.ts';
 import type { Settings } from '../runtime/settings.ts';
 import { Events } from '../store/events.ts';
 import { Files } from '../store/files.ts';
+import type { NodeRole } from '../store/nodes.ts';
 import { openOrm } from '../store/orm.ts';
 import { Queue } from '../store/queue.ts';
 import { storedSecret } from '../store/secret.ts';
@@ -27,8 +28,11 @@ export interface App extends AsyncDisposable {
   queue: Queue;
 }
 
+/** A server also works, unless its concurrency is 0. */
+export const serverRoles = ({ concurrency }: Settings): NodeRole[] => (concurrency > 0 ? ['API', 'WORKER'] : ['API']);
+
 /** Opens each part in turn. They close in the reverse order, also when a later one fails to open. */
-export async function openApp(settings: Settings, databaseUrl: string, log: Log): Promise<App> {
+export async function openApp(settings: Settings, databaseUrl: string, log: Log, roles: NodeRole[]): Promise<App> {
   await using opening = new AsyncDisposableStack();
   const orm = opening.adopt(await openOrm(databaseUrl, log), (opened) => opened.close());
   const events = opening.use(await Events.open(databaseUrl, log));
@@ -38,7 +42,7 @@ export async function openApp(settings: Settings, databaseUrl: string, log: Log)
   const duckdb = opening.use(await DuckDb.open({ memoryLimit, tempDir, statements: 2 }));
   const bulk = opening.use(await DuckDb.open({ memoryLimit, tempDir, statements: 2 }));
   const files = new Files(tempDir, settings.cacheSize);
-  const queue = opening.use(await Queue.open(databaseUrl, log));
+  const queue = opening.use(await Queue.open(databaseUrl, log, roles));
 
   const opened = opening.move();
   return {

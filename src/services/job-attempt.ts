@@ -1,8 +1,11 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { RowsmithError } from '../domain/errors.ts';
 import { isActive, type Job } from '../store/entities/job.ts';
+import { ownNodeName } from '../store/nodes.ts';
 import type { Delivery, Entry } from '../store/queue.ts';
 import type { Context } from './context.ts';
+import { recordJobEvent } from './event-log.ts';
+import { tallyFailed } from './job-tallies.ts';
 import { enqueue, saveJob, withJobLocked } from './jobs.ts';
 
 /** The job was cancelled, deleted, or given to another attempt. */
@@ -10,12 +13,16 @@ export class Superseded extends Error {
   override readonly name = 'Superseded';
 }
 
-const failure = ({ code, message }: RowsmithError): Partial<Job> => ({
-  status: 'FAILED',
-  finishedAt: new Date(),
-  errorCode: code,
-  errorMessage: message,
-});
+async function failJob(em: EntityManager, job: Job, error: RowsmithError, worker: string | null): Promise<void> {
+  await saveJob(em, job, {
+    status: 'FAILED',
+    finishedAt: new Date(),
+    errorCode: error.code,
+    errorMessage: error.message,
+  });
+  await recordJobEvent({ em }, 'JOB_FAILED', job);
+  await tallyFailed(em, worker);
+}
 
 /** One worker's try at a job. All that it writes goes through `write`, so an attempt that was given up for dead can change nothing. */
 export class JobAttempt {
@@ -45,7 +52,7 @@ export class JobAttempt {
   }
 
   fail(error: RowsmithError): Promise<void> {
-    return this.write((em, job) => saveJob(em, job, failure(error)));
+    return this.write((em, job) => failJob(em, job, error, ownNodeName));
   }
 
   /** Queues the job again at once, where it will go on from its checkpoints. This uses up none of its retries. */
@@ -57,5 +64,5 @@ export class JobAttempt {
 /** Ends a job that the queue has no more attempts for. */
 export const giveUpJob = (context: Context, { jobId, ticket }: Entry, error: RowsmithError): Promise<void> =>
   withJobLocked(context, jobId, async (em, job) => {
-    if (job && isActive(job) && job.ticket === ticket) await saveJob(em, job, failure(error));
+    if (job && isActive(job) && job.ticket === ticket) await failJob(em, job, error, null);
   });

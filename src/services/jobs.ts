@@ -6,6 +6,7 @@ import { isId } from '../store/entities/common.ts';
 import { isActive, Job, type JobStatus } from '../store/entities/job.ts';
 import { publish } from '../store/events.ts';
 import type { Context } from './context.ts';
+import { recordJobEvent } from './event-log.ts';
 import { notFound } from './find.ts';
 import { resolveJobInput, type JobInput } from './job-input.ts';
 import { findPage, idFilter, type Page, type PageRequest } from './page.ts';
@@ -66,6 +67,7 @@ export async function submitJob(context: Context, input: JobInput): Promise<Job>
         ? notFound('dataset or recipe', input.datasetId)
         : error;
     });
+    await recordJobEvent({ ...context, em }, 'JOB_SUBMITTED', job);
     return job;
   });
 }
@@ -88,6 +90,7 @@ export const cancelJob = (context: Context, id: string): Promise<Job> =>
     if (!isActive(job)) return job;
     await saveJob(em, job, { status: 'CANCELLED', finishedAt: new Date() });
     await context.app.queue.cancel(em, [job.ticket]);
+    await recordJobEvent({ ...context, em }, 'JOB_CANCELLED', job);
     return job;
   });
 
@@ -107,5 +110,6 @@ export const retryJob = (context: Context, id: string): Promise<Job> =>
       errorMessage: null,
     } satisfies Partial<Job>);
     await enqueue(context, em, job);
+    await recordJobEvent({ ...context, em }, 'JOB_RETRIED', job);
     return job;
   });

@@ -3,10 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { runParts, type PartsOutcome } from '../run/run-parts.ts';
 import type { Progress } from '../run/run-table.ts';
 import { Version } from '../store/entities/version.ts';
+import { ownNodeName } from '../store/nodes.ts';
 import type { Context } from './context.ts';
+import { recordJobEvent } from './event-log.ts';
 import { getById } from './find.ts';
 import type { JobAttempt } from './job-attempt.ts';
 import { JobCheckpoints } from './job-checkpoints.ts';
+import { tallyCompleted } from './job-tallies.ts';
 import { frozenRecipe, saveJob } from './jobs.ts';
 import { addReport } from './reports.ts';
 import { fetcher } from './rows.ts';
@@ -72,5 +75,7 @@ function complete(
     const result = { layout, parts, crossFailures: crossFailures ? crossFile : null };
     await saveJob(em, job, { status: 'COMPLETED', progress: 100, finishedAt: new Date(), result });
     await addReport(em, job, report);
+    await recordJobEvent({ em }, 'JOB_COMPLETED', job);
+    await tallyCompleted(em, ownNodeName, job, report);
   });
 }

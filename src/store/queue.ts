@@ -2,6 +2,7 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { fromKysely, PgBoss } from 'pg-boss';
 import type { Log } from '../runtime/log.ts';
 import { connectionOptions } from './connect.ts';
+import { instanceName, toHeartbeat, type Heartbeat, type NodeRole } from './nodes.ts';
 
 const JOBS = 'jobs';
 /** Gets the entries whose attempts have all died or failed. */
@@ -33,7 +34,7 @@ export class Queue implements AsyncDisposable {
     this.#boss = boss;
   }
 
-  static async open(url: string, log: Log): Promise<Queue> {
+  static async open(url: string, log: Log, roles: NodeRole[]): Promise<Queue> {
     // By default pg-boss looks for dead attempts once a minute.
     const boss = new PgBoss({
       ...connectionOptions(url),
@@ -42,6 +43,8 @@ export class Queue implements AsyncDisposable {
       superviseIntervalSeconds: 5,
       monitorIntervalSeconds: 4,
       schedule: false,
+      instanceName: instanceName(roles),
+      instanceHeartbeatSeconds: 2,
     });
     boss.on('error', (error) =>
       log.error({ err: Object.assign(new Error(error.message), { stack: error.stack }) }, 'The queue met an error'),
@@ -71,6 +74,13 @@ export class Queue implements AsyncDisposable {
 
   async cancel(em: EntityManager, tickets: string[]): Promise<void> {
     if (tickets.length > 0) await this.#boss.cancel(JOBS, tickets, { db: fromKysely(em.getKysely()) });
+  }
+
+  /** Of each process that has not said that it stopped, the oldest first. */
+  async heartbeats(): Promise<Heartbeat[]> {
+    // The default limit would cut off the newest. pg-boss itself bounds the dead ones, at 20 for each name.
+    const instances = await this.#boss.getInstances({ limit: 100_000 });
+    return instances.filter(({ stoppedOn }) => !stoppedOn).map((instance) => toHeartbeat(instance, JOBS));
   }
 
   /** Takes jobs, `concurrency` at a time. The function that it returns stops that, and resolves when the running ones end. */

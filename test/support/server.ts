@@ -8,7 +8,7 @@ import { schema as realSchema } from '../../src/resolvers/schema.ts';
 import { createLog } from '../../src/runtime/log.ts';
 import { readSettings } from '../../src/runtime/settings.ts';
 import { startServer } from '../../src/server/server.ts';
-import { openApp } from '../../src/services/app.ts';
+import { openApp, serverRoles } from '../../src/services/app.ts';
 import { createContext } from '../../src/services/context.ts';
 import { prepareSetUp } from '../../src/services/set-up.ts';
 import { createDatabase } from './database.ts';
@@ -102,7 +102,8 @@ export async function startTestServer({ env = {}, schema = realSchema, quiet = f
   const logs = [];
   const write = (line) => logs.push(JSON.parse(line)) && logs.at(-1).level === 'error' && !quiet && console.error(line);
 
-  const app = stack.use(await openApp(settings, databaseUrl, createLog(settings.logLevel, { write })));
+  const log = createLog(settings.logLevel, { write });
+  const app = stack.use(await openApp(settings, databaseUrl, log, serverRoles(settings)));
   const setUpToken = await prepareSetUp(createContext(app));
   const { url } = stack.use(await startServer(app, schema));
   stack.use(await startWorker(app));

@@ -1,0 +1,41 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { Dataset } from '../store/entities/dataset.ts';
+import { StoredEvent, type EventKind } from '../store/entities/event.ts';
+import type { Job } from '../store/entities/job.ts';
+import { publish } from '../store/events.ts';
+import type { Context } from './context.ts';
+
+export const KEPT_EVENTS = 20;
+
+/** The transaction that causes an event, and whose doing it is. A worker has no session. */
+type Cause = Pick<Context, 'em' | 'session'>;
+
+/** It passes over what another transaction is dropping, so that recording an event never waits, and cannot deadlock. */
+async function dropEvents(em: EntityManager, condition: string, values: unknown[]): Promise<void> {
+  await em.execute(
+    `DELETE FROM events WHERE id IN (SELECT id FROM events WHERE ${condition} FOR UPDATE SKIP LOCKED)`,
+    values,
+  );
+}
+
+export async function recordEvent(
+  { em, session }: Cause,
+  kind: EventKind,
+  { id: subject, name }: { id: string; name: string },
+): Promise<void> {
+  const username = session?.user.username ?? null;
+  // A recipe is edited in many small steps, which would crowd out all else.
+  if (kind === 'RECIPE_CHANGED')
+    await dropEvents(em, 'kind = ? AND subject = ? AND username = ?', [kind, subject, username]);
+  await em.insert(StoredEvent, { kind, subject, name, username, createdAt: new Date() });
+  await dropEvents(em, 'id <= (SELECT id FROM events ORDER BY id DESC OFFSET ? LIMIT 1)', [KEPT_EVENTS]);
+  await publish(em, 'event', '');
+}
+
+export async function recordJobEvent(cause: Cause, kind: EventKind, { id, dataset }: Job): Promise<void> {
+  const { name } = await cause.em.findOneOrFail(Dataset, dataset);
+  await recordEvent(cause, kind, { id, name });
+}
+
+export const latestEvents = ({ em }: Context): Promise<StoredEvent[]> =>
+  em.findAll(StoredEvent, { orderBy: { id: 'desc' }, limit: KEPT_EVENTS });
