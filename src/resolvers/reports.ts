@@ -4,7 +4,7 @@ import { QualityAlertType, ReportConnection, ReportStatusEnum } from '../schema/
 import '../schema/subscription.ts';
 import { findById } from '../services/find.ts';
 import { given } from '../services/input.ts';
-import { watchQualityAlerts } from '../services/quality-alerts.ts';
+import { lastQualityAlertId, watchQualityAlerts } from '../services/quality-alerts.ts';
 import { listReports } from '../services/reports.ts';
 import { Report } from '../store/entities/report.ts';
 
@@ -29,6 +29,11 @@ builder.queryFields((t) => ({
     },
     ReportConnection,
   ),
+  lastQualityAlertId: t.id({
+    description:
+      'The latest quality alert’s id, or `0`. As `after`, it lets a subscriber that has seen no alert yet reconnect and miss none.',
+    resolve: async (_root, _args, context) => String(await lastQualityAlertId(context)),
+  }),
 }));
 
 builder.subscriptionField('qualityAlerts', (t) =>

@@ -12,11 +12,14 @@ export async function addQualityAlert(em: EntityManager, report: Report): Promis
   await em.insert(QualityAlert, { report: report.id });
 }
 
-async function startingPoint({ em }: Context, after: string | undefined): Promise<number> {
-  if (after === undefined) {
-    const [latest] = await em.findAll(QualityAlert, { orderBy: { id: 'desc' }, limit: 1 });
-    return latest?.id ?? 0;
-  }
+/** 0 when there is none. */
+export async function lastQualityAlertId({ em }: Context): Promise<number> {
+  const [latest] = await em.findAll(QualityAlert, { orderBy: { id: 'desc' }, limit: 1 });
+  return latest?.id ?? 0;
+}
+
+async function startingPoint(context: Context, after: string | undefined): Promise<number> {
+  if (after === undefined) return lastQualityAlertId(context);
   if (/^\d{1,15}$/.test(after)) return Number(after);
   throw new RowsmithError('INVALID_INPUT', {
     problem: '`after` is not the id of a quality alert.',

@@ -85,6 +85,7 @@ test('quality alerts tell each report that is not PASS, and `after` replays them
   const [first, second] = [await replayed(), await replayed()];
   expect([first.report.status, second.report.status]).toEqual(['FAIL', 'WARN']);
   expect(await watch(`(after: ${first.id})`)()).toEqual(second);
+  expect(await admin.data('{ lastQualityAlertId }')).toEqual({ lastQualityAlertId: second.id });
 
   const listening = server.app.events.subscriberCount;
   const live = watch('')();

@@ -1,3 +1,4 @@
+import { allPages } from '../api/all-pages.js';
 import { onChange } from '../api/changes.js';
 import { graphql } from '../api/graphql.js';
 import { request } from '../api/request.js';
@@ -23,12 +24,7 @@ const BY_NAME = new Intl.Collator(undefined, { numeric: true });
 
 /** @param {AbortSignal} signal */
 async function allDatasets(signal) {
-  let { datasets: page } = await request(DATASET_NAMES, {}, signal);
-  const datasets = page.nodes;
-  while (page.pageInfo.hasNextPage) {
-    page = (await request(DATASET_NAMES, { after: page.pageInfo.endCursor }, signal)).datasets;
-    datasets.push(...page.nodes);
-  }
+  const datasets = await allPages(async (after) => (await request(DATASET_NAMES, { after }, signal)).datasets);
   return datasets.toSorted((a, b) => BY_NAME.compare(a.name, b.name));
 }
 
