@@ -1,7 +1,7 @@
 import { builder } from '../schema/builder.ts';
 import { DatasetConnection, ReadOptionsInput } from '../schema/dataset.ts';
 import { DatasetType, VersionType } from '../schema/refs.ts';
-import { deleteDataset, listDatasets } from '../services/datasets.ts';
+import { deleteDataset, findDatasetByName, listDatasets } from '../services/datasets.ts';
 import { findById } from '../services/find.ts';
 import { given } from '../services/input.ts';
 import { ingestRecords, rereadVersion, uploadDataset } from '../services/send-data.ts';
@@ -15,6 +15,13 @@ builder.queryFields((t) => ({
     description: 'One dataset, or null if there is none with this id.',
     args: { id: t.arg.id({ required: true, description: 'The dataset.' }) },
     resolve: (_root, { id }, context) => findById(context, Dataset, id),
+  }),
+  datasetByName: t.field({
+    type: DatasetType,
+    nullable: true,
+    description: 'The dataset that data sent under this name would add a version to, or null if the name is free.',
+    args: { name: t.arg.string({ required: true, description: 'The name.' }) },
+    resolve: (_root, { name }, context) => findDatasetByName(context, name),
   }),
   datasets: t.connection(
     {

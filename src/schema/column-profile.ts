@@ -1,4 +1,5 @@
-import { INFERRED_TYPES, type ColumnProfile, type ValueCount } from '../domain/report.ts';
+import { INFERRED_TYPES, type ValueCount } from '../domain/report.ts';
+import type { Bin, ChartedProfile } from '../engine/histogram.ts';
 import { builder } from './builder.ts';
 
 const ColumnTypeEnum = builder.enumType('ColumnType', {
@@ -14,7 +15,16 @@ const ValueCountType = builder.objectRef<ValueCount>('ValueCount').implement({
   }),
 });
 
-export const ColumnProfileType = builder.objectRef<ColumnProfile>('ColumnProfile').implement({
+const BinType = builder.objectRef<Bin>('HistogramBin').implement({
+  description: 'A range of numbers or dates, and how many values lie in it.',
+  fields: (t) => ({
+    from: t.exposeString('from', { description: 'Where it starts. This value is in it.' }),
+    to: t.exposeString('to', { description: 'Where the next starts. This value is not in it.' }),
+    count: t.exposeInt('count', { description: 'How many rows have a value in it.' }),
+  }),
+});
+
+export const ColumnProfileType = builder.objectRef<ChartedProfile>('ColumnProfile').implement({
   description: 'A column, measured exactly over all rows.',
   fields: (t) => ({
     name: t.exposeString('name', { description: 'The column’s name.' }),
@@ -29,5 +39,11 @@ export const ColumnProfileType = builder.objectRef<ColumnProfile>('ColumnProfile
     max: t.exposeString('max', { nullable: true, description: 'The greatest value, in the order of its type.' }),
     samples: t.exposeStringList('samples', { description: 'The first five different values.' }),
     topValues: t.expose('topValues', { type: [ValueCountType], description: 'The five most frequent values.' }),
+    histogram: t.expose('histogram', {
+      type: [BinType],
+      nullable: true,
+      description:
+        'About 24 bins or fewer, in order, for a version’s column of numbers or dates. Null for other types, for a column with no range to divide, and in a report.',
+    }),
   }),
 });

@@ -1,7 +1,8 @@
 import type { Context } from '../services/context.ts';
-import { listVersions, numberedVersions, profileVersion, versionKey } from '../services/datasets.ts';
+import { listVersions, numberedVersions, versionKey } from '../services/datasets.ts';
 import { latestReports } from '../services/reports.ts';
 import { versionRows } from '../services/rows.ts';
+import { profileVersion } from '../services/version-profile.ts';
 import { Dataset } from '../store/entities/dataset.ts';
 import { batch, batchById, required } from './batch.ts';
 import { builder } from './builder.ts';
@@ -88,6 +89,7 @@ VersionType.implement({
     createdBy: t.exposeString('createdBy', { description: 'The name of the user who sent it.' }),
     filename: t.exposeString('filename', { nullable: true, description: 'The file’s name; null for records.' }),
     size: t.expose('sentBytes', { type: 'ByteCount', description: 'The size of what was sent.' }),
+    readOptions: t.expose('readOptions', { type: 'JSON', description: 'The read options that were given for it.' }),
     read: t.expose('read', { type: ReadSummaryType, description: 'How it was read.' }),
     rowCount: t.exposeInt('rowCount', { description: 'How many data rows it has.' }),
     columns: t.stringList({

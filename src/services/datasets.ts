@@ -1,9 +1,4 @@
 import { LockMode } from '@mikro-orm/core';
-import type { ColumnProfile } from '../domain/report.ts';
-import { sql } from '../domain/sql.ts';
-import { cell, IS_UNREADABLE } from '../domain/table.ts';
-import { profileColumns } from '../engine/profile.ts';
-import { readParts } from '../formats/parts.ts';
 import { Dataset } from '../store/entities/dataset.ts';
 import { ACTIVE_STATUSES, Job } from '../store/entities/job.ts';
 import { Version } from '../store/entities/version.ts';
@@ -11,8 +6,9 @@ import { publish } from '../store/events.ts';
 import { exclusively } from '../store/lock.ts';
 import { datasetLock } from './add-version.ts';
 import type { Context } from './context.ts';
+import { recordEvent } from './event-log.ts';
 import { getById } from './find.ts';
-import { containing } from './input.ts';
+import { containing, nameSchema, parseInput } from './input.ts';
 import { findPage, type Page, type PageRequest } from './page.ts';
 
 export const listDatasets = (
@@ -20,6 +16,9 @@ export const listDatasets = (
   { search, ...page }: PageRequest & { search?: string | null },
 ): Promise<Page<Dataset>> =>
   findPage(context, Dataset, { where: { name: containing(search) }, orderBy: { updatedAt: 'desc', id: 'desc' } }, page);
+
+export const findDatasetByName = ({ em }: Context, name: string): Promise<Dataset | null> =>
+  em.findOne(Dataset, { name: parseInput('name', nameSchema, name) });
 
 export const listVersions = (context: Context, dataset: string, page: PageRequest): Promise<Page<Version>> =>
   findPage(context, Version, { where: { dataset }, orderBy: { number: 'desc' } }, page);
@@ -33,23 +32,6 @@ export async function numberedVersions({ em }: Context, keys: string[]): Promise
   return new Map(versions.map((version) => [versionKey(version.dataset, version.number), version]));
 }
 
-export async function profileVersion(
-  { app, em, signal }: Context,
-  { id, shape, parts }: Version,
-): Promise<ColumnProfile[]> {
-  const stored = await em.findOne(Version, id, { fields: ['profile'], disableIdentityMap: true });
-  if (stored?.profile) return stored.profile;
-
-  await using session = await app.bulk.session(signal);
-  const paths: string[] = [];
-  for (const { file } of parts) paths.push(await app.files.fetch(em, file, session.folder));
-  const columns = shape.columns.map(({ name }, index) => ({ name, value: cell(index) }));
-  const rows = shape.hasFaults ? sql`(FROM ${readParts(paths)} WHERE NOT ${IS_UNREADABLE})` : readParts(paths);
-  const profile = await profileColumns(session, rows, columns);
-  await em.nativeUpdate(Version, id, { profile });
-  return profile;
-}
-
 /** Its versions, jobs, reports and files go with it. */
 export async function deleteDataset(context: Context, id: string): Promise<string> {
   const { name } = await getById(context, Dataset, id);
@@ -60,7 +42,7 @@ export async function deleteDataset(context: Context, id: string): Promise<strin
       { dataset: id, status: ACTIVE_STATUSES },
       { lockMode: LockMode.PESSIMISTIC_WRITE },
     );
-    await em.nativeDelete(Dataset, id);
+    if (await em.nativeDelete(Dataset, id)) await recordEvent({ ...context, em }, 'DATASET_DELETED', { id, name });
     await context.app.queue.cancel(
       em,
       running.map(({ ticket }) => ticket),
