@@ -1,2 +1,141 @@
+import { graphql } from '../../api/graphql.js';
+import { request } from '../../api/request.js';
+import { badge, toneOf } from '../../components/badges.js';
+import { button } from '../../components/button.js';
+import { pageHeader, tabs } from '../../components/layout.js';
+import { liveView } from '../../components/live-view.js';
+import { h } from '../../lib/dom.js';
+import { count, sentenceCase } from '../../lib/format.js';
+import { go, href, hrefWith, watchQuery } from '../../lib/route.js';
+import { watchColumnDrawer } from './column-drawer.js';
+import { buildRecipeButton, deleteButton, missing } from './dataset-actions.js';
+import { readSummary } from './read-summary.js';
+import { rereadButton } from './reread.js';
+import { forwardDrops } from './send/file-drop.js';
+import { VERSION } from './version.js';
+import { versionGrid } from './version-grid.js';
+import { versionList } from './version-list.js';
+
+const DATASET = graphql(
+  `
+    query DatasetPage($id: ID!, $versionId: ID!) {
+      dataset(id: $id) {
+        id
+        name
+        version {
+          ...DatasetVersion
+        }
+        latestReport {
+          id
+          status
+          score
+        }
+      }
+      chosen: version(id: $versionId) {
+        ...DatasetVersion
+        dataset {
+          id
+        }
+      }
+    }
+  `,
+  [VERSION],
+);
+
+/** @typedef {NonNullable<import('gql.tada').ResultOf<typeof DATASET>['dataset']>} Dataset */
+
+const parent = { label: 'Datasets', href: href('/datasets') };
+
+/**
+ * @param {Dataset} dataset
+ * @param {import('./version.js').Version} version
+ * @param {AbortSignal} signal
+ */
+function header(dataset, version, signal) {
+  const { id, name, version: latest } = dataset;
+  const isLatest = version.id === latest.id;
+  return pageHeader(name, {
+    parent,
+    aside: isLatest
+      ? badge(`Version ${version.number}`)
+      : badge(`Version ${version.number} of ${latest.number}`, 'warn'),
+    actions: [
+      deleteButton(dataset, signal, () => go(parent.href, { replace: true })),
+      button('Add a version', { icon: 'upload', key: 'add-version', href: href('/datasets/new', { name }) }),
+      button('Run a job', {
+        icon: 'play',
+        key: 'run-job',
+        href: href('/jobs/new', { dataset: id, version: isLatest ? null : version.id }),
+      }),
+      buildRecipeButton(id),
+    ],
+  });
+}
+
+/**
+ * @param {Dataset} dataset
+ * @param {{ version?: string, tab?: string }} query
+ */
+function toolbar({ id, version: latest, latestReport: report }, { version, tab }) {
+  const path = `/datasets/${id}`;
+  return h(
+    'div',
+    { class: 'toolbar dataset-toolbar' },
+    tabs('Dataset', [
+      { label: 'Rows', href: href(path, { version }), current: tab !== 'versions' },
+      {
+        label: ['Versions ', h('span', { class: 'muted' }, count(latest.number))],
+        href: href(path, { version, tab: 'versions' }),
+        current: tab === 'versions',
+      },
+    ]),
+    report &&
+      h(
+        'a',
+        { class: 'dataset-quality', href: href(`/quality/reports/${report.id}`), 'data-key': 'report' },
+        badge(`Latest report: ${sentenceCase(report.status)}, score ${report.score}`, toneOf(report.status)),
+      ),
+    button('Jobs', { icon: 'jobs', kind: 'quiet', key: 'jobs', href: href('/jobs', { dataset: id }) }),
+    button('Quality history', {
+      icon: 'quality',
+      kind: 'quiet',
+      key: 'history',
+      href: href('/quality', { dataset: id }),
+    }),
+  );
+}
+
 /** @type {import('../../frame/screens.js').Screen} */
-export function show() {}
+export function show(page, { params: { id = '' }, signal }) {
+  const [top, body] = [h('div', { class: 'dataset-top' }), h('div', { class: 'page-fill' })];
+  page.append(top, body);
+  /** @type {string | undefined} */
+  let name;
+  forwardDrops(page, signal, () => name);
+
+  watchQuery(['version', 'tab'], signal, (query, shown) => {
+    const grid =
+      query.tab === 'versions'
+        ? undefined
+        : versionGrid(shown, (column) => go(hrefWith({ column })), watchColumnDrawer(shown));
+    body.replaceChildren(grid?.element ?? versionList(id, shown));
+    liveView(top, {
+      signal: shown,
+      topics: ['DATASET', 'REPORT'],
+      load: () => request(DATASET, { id, versionId: query.version ?? '' }, shown),
+      draw({ dataset, chosen }) {
+        const version = query.version ? (chosen?.dataset.id === id ? chosen : undefined) : dataset?.version;
+        name = dataset?.name;
+        body.hidden = !version;
+        grid?.show(version);
+        if (!dataset || !version)
+          return [pageHeader(name ?? 'Not found', { parent }), missing(dataset ? 'version' : 'dataset')];
+        return [
+          header(dataset, version, signal),
+          toolbar(dataset, query),
+          grid && readSummary(version, rereadButton(version, signal)),
+        ];
+      },
+    });
+  });
+}

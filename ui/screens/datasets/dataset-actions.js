@@ -1,0 +1,47 @@
+import { graphql } from '../../api/graphql.js';
+import { request } from '../../api/request.js';
+import { button } from '../../components/button.js';
+import { confirmDialog } from '../../components/dialog.js';
+import { emptyState } from '../../components/states.js';
+import { href } from '../../lib/route.js';
+
+const DELETE_DATASET = graphql(`
+  mutation DeleteDataset($id: ID!) {
+    deleteDataset(id: $id)
+  }
+`);
+
+/** @param {string} dataset */
+export const buildRecipeButton = (dataset) =>
+  button('Build a recipe', {
+    icon: 'recipes',
+    kind: 'primary',
+    key: 'build-recipe',
+    href: href('/recipes', { new: 1, dataset }),
+  });
+
+/**
+ * @param {{ id: string, name: string }} dataset
+ * @param {AbortSignal} signal
+ * @param {() => unknown} [onDeleted]
+ */
+export function deleteButton({ id, name }, signal, onDeleted) {
+  const text = `“${name}” is deleted for everyone, with all its versions, jobs and reports. This cannot be undone.`;
+  const onConfirm = () => request(DELETE_DATASET, { id }).then(onDeleted);
+  return button(`Delete ${name}`, {
+    icon: 'trash',
+    iconOnly: true,
+    kind: 'quiet',
+    key: `delete/${id}`,
+    onClick: () => confirmDialog({ title: 'Delete this dataset?', text, action: 'Delete', onConfirm, signal }),
+  });
+}
+
+/** @param {'dataset' | 'version'} what */
+export const missing = (what) =>
+  emptyState({
+    icon: 'search',
+    title: `There is no such ${what}`,
+    text: 'It may have been deleted.',
+    actions: button('See all datasets', { href: href('/datasets') }),
+  });

@@ -1,0 +1,44 @@
+import { notice } from '../../components/states.js';
+import { h } from '../../lib/dom.js';
+import { bytes, counted } from '../../lib/format.js';
+import { DELIMITERS } from './read-options.js';
+
+/** @import { Version } from './version.js' */
+
+/** @param {Version['read']} read */
+export const describeRead = ({ format, sheet, delimiter, headerRow }) =>
+  [
+    format.toUpperCase(),
+    sheet !== null && `sheet “${sheet}”`,
+    delimiter !== null && `separated by ${DELIMITERS.get(delimiter)?.toLowerCase() ?? `“${delimiter}”`}`,
+    headerRow !== null && (headerRow === 0 ? 'no header' : `header on line ${headerRow}`),
+  ]
+    .filter(Boolean)
+    .join(', ');
+
+/**
+ * What a version came from, how that was read, and what was skipped.
+ * @param {Version} version
+ * @param {import('../../lib/dom.js').Child} [action]
+ */
+export const readSummary = ({ filename, size, columns, read }, action) =>
+  h(
+    'div',
+    { class: 'read-summary' },
+    h(
+      'div',
+      { class: 'read-source' },
+      h(
+        'p',
+        {},
+        h('bdi', {}, filename ?? 'Records'),
+        h(
+          'span',
+          { class: 'muted' },
+          ` · ${bytes(size)} · ${counted(columns.length, 'column')} · ${describeRead(read)}`,
+        ),
+      ),
+      action,
+    ),
+    read.notes.length > 0 && notice('info', h('p', { class: 'read-notes', tabindex: 0 }, read.notes.join(' '))),
+  );

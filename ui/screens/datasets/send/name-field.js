@@ -1,0 +1,67 @@
+import { graphql } from '../../../api/graphql.js';
+import { request } from '../../../api/request.js';
+import { field } from '../../../components/form.js';
+import { liveView } from '../../../components/live-view.js';
+import { notice } from '../../../components/states.js';
+import { h } from '../../../lib/dom.js';
+import { counted } from '../../../lib/format.js';
+
+const BY_NAME = graphql(`
+  query DatasetByName($name: String!) {
+    datasetByName(name: $name) {
+      name
+      version {
+        number
+        rowCount
+      }
+    }
+  }
+`);
+
+const LONGEST = 200;
+
+/**
+ * The dataset's name, which says so when it is taken, since the data then becomes that dataset's next version.
+ * @param {AbortSignal} signal
+ * @param {(isTaken: boolean) => unknown} onKnown
+ */
+export function nameField(signal, onKnown) {
+  const input = h('input', { required: true, maxlength: LONGEST, autocomplete: 'off', dir: 'auto' });
+  const outcome = h('div', { role: 'status' }, h('span'));
+  let suggested = '';
+
+  const refresh = liveView(outcome, {
+    signal,
+    topics: ['DATASET'],
+    load: async () =>
+      input.value.trim() ? (await request(BY_NAME, { name: input.value }, signal)).datasetByName : null,
+    draw(dataset) {
+      onKnown(dataset !== null);
+      if (!dataset) return h('p', { class: 'hint' }, 'Data sent under the same name later becomes its next version.');
+      const { number, rowCount } = dataset.version;
+      return notice(
+        'info',
+        `“${dataset.name}” exists, with ${counted(rowCount, 'row')}. This adds version ${number + 1}, and the earlier ones stay.`,
+      );
+    },
+  });
+  input.addEventListener('input', refresh);
+
+  /** @param {string} name */
+  function set(name) {
+    input.value = name;
+    refresh();
+  }
+  return {
+    element: h('div', { class: 'send-name' }, field('Dataset name', input), outcome),
+    value: () => input.value,
+    set,
+    /**
+     * Never replaces a name that the user gave.
+     * @param {string} name
+     */
+    suggest(name) {
+      if (input.value === '' || input.value === suggested) set((suggested = name.slice(0, LONGEST)));
+    },
+  };
+}

@@ -1,0 +1,99 @@
+import { toastError } from '../../../components/toast.js';
+import { h } from '../../../lib/dom.js';
+import { defaultName, MOST_CELLS, withCells, withRow } from './draft-table.js';
+import { pastedCells } from './pasted-cells.js';
+import { targetOf } from './table-keys.js';
+import { tableSheet } from './table-sheet.js';
+
+/** @import { DraftTable, Place } from './draft-table.js' */
+
+const MOST_UNDOS = 50;
+
+/**
+ * Cells to type and paste into, as in a spreadsheet.
+ * @param {DraftTable} table
+ * @param {{ signal: AbortSignal, onChange: (table: DraftTable) => unknown, onLeave: () => unknown }} options
+ */
+export function tableEditor(table, { signal, onChange, onLeave }) {
+  const input = h('textarea', {
+    class: 'editor-input',
+    rows: 1,
+    spellcheck: 'false',
+    autocapitalize: 'none',
+    wrap: 'off',
+  });
+  const sheet = tableSheet(input, signal, moveTo);
+  /** @type {{ table: DraftTable, place: Place }[]} */
+  const undos = [];
+  let place = { row: 0, column: 0 };
+  // All that is typed during one visit to a cell is undone together.
+  let isTyping = false;
+
+  /** @param {Place} target */
+  function moveTo({ row, column }) {
+    const within = (/** @type {number} */ index, /** @type {number} */ size) => Math.max(0, Math.min(index, size - 1));
+    place = { row: within(row, table.rows.length), column: within(column, table.width) };
+    isTyping = false;
+    input.value = table.rows[place.row]?.[place.column] ?? '';
+    input.placeholder = place.row === 0 ? defaultName(place.column) : '';
+    input.ariaLabel = `${place.row === 0 ? 'Name of' : `Row ${place.row},`} column ${place.column + 1}`;
+    sheet.show(table, place);
+    input.focus({ preventScroll: true });
+    input.select();
+  }
+
+  function remember() {
+    if (undos.push({ table, place }) > MOST_UNDOS) undos.shift();
+  }
+
+  /** @param {(table: DraftTable, place: Place) => [DraftTable, Place]} edit Gives the new table, and the cell to go to. */
+  function change(edit) {
+    const [changed, target] = edit(table, place);
+    remember();
+    onChange((table = changed));
+    moveTo(target);
+  }
+
+  function undo() {
+    const earlier = undos.pop();
+    if (!earlier) return;
+    onChange((table = earlier.table));
+    moveTo(earlier.place);
+  }
+
+  input.addEventListener('input', () => {
+    if (!isTyping) remember();
+    isTyping = true;
+    onChange((table = withCells(table, place, [[input.value]])));
+    sheet.show(table, place);
+  });
+
+  input.addEventListener('keydown', (event) => {
+    if (event.isComposing) return;
+    const isUndo = event.key === 'z' && (event.ctrlKey || event.metaKey) && !event.shiftKey;
+    const target = targetOf(event, input, place, table);
+    if (isUndo || target) event.preventDefault();
+    if (isUndo) undo();
+    else if (event.key === 'Escape') onLeave();
+    else if (event.key === 'Enter' && target?.row === table.rows.length)
+      change(() => [withRow(table, target.row), target]);
+    else if (target) moveTo(target);
+  });
+
+  /** @param {ClipboardEvent} event */
+  function onPaste(event) {
+    const text = event.clipboardData?.getData('text/plain') ?? '';
+    const isForField = event.target instanceof HTMLInputElement || (event.target === input && !/[\t\r\n]/.test(text));
+    if (!input.isConnected || text === '' || isForField) return;
+    event.preventDefault();
+    try {
+      change(() => [withCells(table, place, pastedCells(text, MOST_CELLS)), place]);
+    } catch (error) {
+      toastError(error);
+    }
+  }
+  addEventListener('paste', onPaste, { signal });
+
+  moveTo(place);
+  return { element: sheet.element, change, undo };
+}

@@ -1,0 +1,80 @@
+import { button } from '../../../components/button.js';
+import { h } from '../../../lib/dom.js';
+import { counted } from '../../../lib/format.js';
+import { debounced } from '../../../lib/timing.js';
+import {
+  EMPTY_TABLE,
+  filledPart,
+  isBlank,
+  toCsv,
+  withColumn,
+  withoutColumn,
+  withoutRow,
+  withRow,
+} from './draft-table.js';
+import { tableEditor } from './table-editor.js';
+
+const KEYS =
+  'Paste cells from a spreadsheet, with the names in the first row. Arrows, Tab and Enter move; Shift+Enter breaks a line; Esc leaves the table.';
+
+/** What was typed outlasts a visit to another page. */
+let draft = EMPTY_TABLE;
+
+function describeDraft() {
+  const {
+    rows: [names, ...rows],
+    width,
+  } = filledPart(draft);
+  if (!names) return '';
+  const given = names.map((name) => name.trim()).filter(Boolean);
+  const repeats = new Set(given).size < given.length ? ' · a repeated name gets a number, such as _2' : '';
+  return `${counted(rows.length, 'row')}, ${counted(width, 'column')}${repeats}`;
+}
+
+/**
+ * @param {AbortSignal} signal
+ * @returns {import('../new-dataset.js').Panel}
+ */
+export function tablePanel(signal) {
+  const size = h('p', { class: 'muted', role: 'status' }, describeDraft());
+  const showSize = debounced(() => (size.textContent = describeDraft()), 150, signal);
+  const keys = h('p', { class: 'hint', tabindex: -1 }, KEYS);
+  const { element, change, undo } = tableEditor(draft, {
+    signal,
+    onChange(table) {
+      draft = table;
+      showSize();
+    },
+    onLeave: () => keys.focus(),
+  });
+  const tools = h(
+    'div',
+    { class: 'cluster editor-tools' },
+    button('Add row', {
+      icon: 'plus',
+      onClick: () => change((table, { row, column }) => [withRow(table, row + 1), { row: row + 1, column }]),
+    }),
+    button('Add column', {
+      icon: 'plus',
+      onClick: () => change((table, { row, column }) => [withColumn(table, column + 1), { row, column: column + 1 }]),
+    }),
+    button('Remove row', { onClick: () => change((table, place) => [withoutRow(table, place.row), place]) }),
+    button('Remove column', { onClick: () => change((table, place) => [withoutColumn(table, place.column), place]) }),
+    button('Undo', { kind: 'quiet', onClick: undo }),
+    button('Clear', { kind: 'quiet', onClick: () => change(() => [EMPTY_TABLE, { row: 0, column: 0 }]) }),
+    size,
+  );
+  addEventListener('beforeunload', (event) => isBlank(draft) || event.preventDefault(), { signal });
+
+  return {
+    element: h('div', { class: 'table-editor' }, tools, element, keys),
+    async send(name, through) {
+      const sent = draft;
+      const table = filledPart(sent);
+      if (table.rows.length < 2) throw new Error('The table has no rows yet. Type or paste some under the names.');
+      const added = await through.file(name, new File([toCsv(table)], 'table.csv'), { delimiter: ',', headerRow: 1 });
+      if (draft === sent) draft = EMPTY_TABLE;
+      return added;
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import { graphql } from '../../api/graphql.js';
+import { request } from '../../api/request.js';
+import { listTable } from '../../components/list-table.js';
+import { liveView } from '../../components/live-view.js';
+import { cursorPager, PAGE_INFO, pageVariables } from '../../components/pager.js';
+import { timeAgo } from '../../components/time-ago.js';
+import { h } from '../../lib/dom.js';
+import { bytes, count } from '../../lib/format.js';
+import { href, watchQuery } from '../../lib/route.js';
+import { describeRead } from './read-summary.js';
+import { VERSION } from './version.js';
+
+const VERSIONS = graphql(
+  `
+    query DatasetVersions($id: ID!, $first: Int, $after: String, $last: Int, $before: String) {
+      dataset(id: $id) {
+        versions(first: $first, after: $after, last: $last, before: $before) {
+          totalCount
+          pageInfo {
+            ...PageInfo
+          }
+          nodes {
+            ...DatasetVersion
+          }
+        }
+      }
+    }
+  `,
+  [PAGE_INFO, VERSION],
+);
+
+/** @type {import('../../components/list-table.js').ListColumn<import('./version.js').Version>[]} */
+const COLUMNS = [
+  { title: 'Version', cell: ({ number }) => `Version ${number}` },
+  {
+    title: 'Source',
+    class: 'wide',
+    cell: ({ filename, read }) => [
+      h('bdi', {}, filename ?? 'Records'),
+      h('span', { class: 'muted' }, ` · ${describeRead(read)}`),
+    ],
+  },
+  { title: 'Rows', class: 'number', cell: ({ rowCount }) => count(rowCount) },
+  { title: 'Columns', class: 'number optional', cell: ({ columns }) => count(columns.length) },
+  { title: 'Size', class: 'number optional', cell: ({ size }) => bytes(size) },
+  { title: 'Sent by', class: 'optional', cell: ({ createdBy }) => createdBy },
+  { title: 'Added', class: 'optional', cell: ({ createdAt }) => timeAgo(createdAt) },
+];
+
+/**
+ * @param {string} id The dataset.
+ * @param {AbortSignal} signal
+ */
+export function versionList(id, signal) {
+  const list = h('div');
+  const hrefOf = (/** @type {{ id: string }} */ version) => href(`/datasets/${id}`, { version: version.id });
+  watchQuery(['after', 'before'], signal, (query, shown) =>
+    liveView(list, {
+      signal: shown,
+      topics: ['DATASET'],
+      load: () => request(VERSIONS, { id, ...pageVariables(query) }, shown),
+      draw: ({ dataset }) =>
+        dataset && [
+          listTable({ label: 'Versions', items: dataset.versions.nodes, columns: COLUMNS, hrefOf }),
+          cursorPager(dataset.versions, 'version'),
+        ],
+    }),
+  );
+  return list;
+}

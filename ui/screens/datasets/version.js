@@ -1,0 +1,52 @@
+import { graphql } from '../../api/graphql.js';
+
+export const VERSION = graphql(`
+  fragment DatasetVersion on Version {
+    id
+    number
+    createdAt
+    createdBy
+    filename
+    size
+    rowCount
+    columns
+    readOptions
+    read {
+      format
+      delimiter
+      headerRow
+      sheet
+      notes
+    }
+  }
+`);
+
+export const PROFILE = graphql(`
+  query VersionProfile($id: ID!) {
+    version(id: $id) {
+      profile {
+        name
+        type
+        nullCount
+        nullRatePct
+        distinctCount
+        uniqueRatePct
+        min
+        max
+        samples
+        topValues {
+          value
+          count
+        }
+        histogram {
+          from
+          to
+          count
+        }
+      }
+    }
+  }
+`);
+
+/** @typedef {import('gql.tada').ResultOf<typeof VERSION>} Version */
+/** @typedef {NonNullable<import('gql.tada').ResultOf<typeof PROFILE>['version']>['profile'][number]} Profile */
