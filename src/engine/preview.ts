@@ -4,115 +4,114 @@ import type { Severity, Skipped } from '../domain/report.ts';
 import { list, sql, type Sql } from '../domain/sql.ts';
 import { cell, ROW, type Table } from '../domain/table.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
-import { applyPlan } from './apply.ts';
-import { findCrossFailures } from './cross-row.ts';
-import { readableRows } from './judge.ts';
-import { refuseHugePage } from './page.ts';
+import { applyToHead, type Head } from './preview-head.ts';
 import { withFlags } from './result-rows.ts';
+
+/** A column's name before and after the rules. It is null on the side that lacks the column. */
+export interface ColumnPair {
+  before: string | null;
+  after: string | null;
+}
+
+/** One rule on one column. */
+export interface PreviewStep {
+  name: string;
+  /** The place of its column among the pairs, unless that was added and dropped again. */
+  pair: number | null;
+}
 
 export interface PreviewFailure {
   name: string;
   severity: Severity;
+  rejects: boolean;
+  /** Ends the sentence "The row has …". */
+  reason: string;
+  /** The places of the columns at fault among the pairs. */
+  pairs: number[];
 }
 
-export interface PreviewCell {
-  column: string;
-  before: string | null;
-  after: string | null;
-  changed: boolean;
-  /** The names of the rules that changed it, in order. */
-  rules: string[];
-  failures: PreviewFailure[];
-}
-
+/** Its values follow the pairs. It names steps and results by their places, which keeps a wide preview small. */
 export interface PreviewRow {
   row: number;
   rejected: boolean;
-  failures: PreviewFailure[];
-  cells: PreviewCell[];
+  before: (string | null)[];
+  after: (string | null)[];
+  changedBy: number[];
+  unconvertedBy: number[];
+  failed: number[];
 }
 
 export interface Preview {
-  /** The columns after the rules, which each row's cells follow. */
-  columns: string[];
+  pairs: ColumnPair[];
+  steps: PreviewStep[];
+  results: PreviewFailure[];
   rows: PreviewRow[];
   changedRows: number;
   changedCells: number;
   rejectedRows: number;
   skipped: Skipped[];
+  /** The names of the whole-table checks. */
+  notRun: string[];
 }
 
-interface Fetched {
-  row: number;
-  unreadable: boolean;
-  after: (string | null)[];
-  changed: (boolean | null)[];
-  failed: (boolean | null)[];
-}
+const listOf = (values: (Sql | undefined)[]) => sql`[${list(values.map((value) => value ?? null))}]`;
+const placesOf = (flags: (boolean | null)[]) => flags.flatMap((flag, place) => (flag ? [place] : []));
 
-/** Runs the plan on the first `limit` rows. A cross-row check sees only those, and whole-table checks do not run. */
-export async function previewPlan(session: DuckDbSession, plan: Plan, table: Table, limit: number): Promise<Preview> {
-  await session.run(sql`CREATE OR REPLACE TEMP TABLE head AS FROM ${table.relation} LIMIT ${limit}`);
-  await refuseHugePage(session, sql`head`, table.columns.length);
-  const applied = await applyPlan(session, plan, { ...table, relation: sql`head` });
-  const crossChecks = plan.judgements.filter((judgement) => judgement.scope === 'CROSS_ROW');
-  const crossFailures = await findCrossFailures(session, readableRows(plan, applied), crossChecks);
-  const judgements = plan.judgements
-    .filter((judgement) => judgement.scope !== 'TABLE')
-    .filter(({ scope }) => scope === 'ROW' || crossFailures);
-
+async function fetchRows(session: DuckDbSession, { inputs, steps }: Plan, head: Head) {
   const read = await session.rows<{ before: (string | null)[] }>(
-    sql`SELECT [${list(plan.inputs.map((_, index) => cell(index)))}] AS before FROM head`,
+    sql`SELECT ${listOf(inputs.map((_, index) => cell(index)))} AS before FROM ${head.read}`,
   );
-  const listOf = (values: (Sql | undefined)[]) => sql`[${list(values.map((value) => value ?? null))}]`;
-  const fetched = await session.rows<Fetched>(sql`
-    SELECT ${ROW} AS "row", ${plan.unreadable ?? false} AS unreadable, ${listOf(plan.outputs.map(({ value }) => value))} AS after,
-      ${listOf(plan.steps.map(({ changed }) => changed))} AS changed, ${listOf(judgements.map(({ flag }) => flag))} AS failed
-    FROM ${withFlags({ applied, crossFailures })} ORDER BY ${ROW}`);
+  type Flags = Record<'changed' | 'unconverted' | 'failed', (boolean | null)[]>;
+  const applied = await session.rows<{ row: number; values: (string | null)[] } & Flags>(sql`
+    SELECT ${ROW} AS "row", ${listOf(head.values)} AS "values", ${listOf(steps.map(({ changed }) => changed))} AS changed,
+      ${listOf(steps.map(({ failed }) => failed))} AS unconverted, ${listOf(head.judgements.map(({ flag }) => flag))} AS failed
+    FROM ${withFlags(head)} ORDER BY ${ROW}`);
+  return applied.map((row, index) => ({ ...row, read: read[index]?.before ?? [] }));
+}
 
-  const readPlaces = new Map(plan.inputs.map(({ became }, index) => [became, index]));
-  const rows = fetched.map(({ row, unreadable, after, changed, failed }, index): PreviewRow => {
-    const steps = Map.groupBy(
-      plan.steps.filter((_, place) => changed[place]),
-      ({ target }) => target,
-    );
-    const failures = judgements.filter((_, place) => failed[place]);
-    const blamed = Map.groupBy(
-      failures.flatMap((failure) =>
-        failure.column === null ? [] : failure.targets.map((target) => ({ failure, target })),
-      ),
-      ({ target }) => target,
-    );
-    const cellOf = (column: PlanColumn, place: number): PreviewCell => {
-      const before = read[index]?.before[readPlaces.get(column) ?? -1] ?? null;
-      const value = unreadable ? before : (after[place] ?? null);
-      const rules = value === before ? [] : (steps.get(column) ?? []).map(({ name }) => name);
-      return {
-        column: column.name,
-        before,
-        after: value,
-        changed: value !== before,
-        rules,
-        failures: (blamed.get(column) ?? []).map(({ failure }) => summary(failure)),
-      };
-    };
+/** What the plan does to the first `limit` rows. */
+export async function previewPlan(session: DuckDbSession, plan: Plan, table: Table, limit: number): Promise<Preview> {
+  const head = await applyToHead(session, plan, table, limit);
+  const paired = [...new Set([...plan.inputs.map(({ became }) => became), ...plan.outputs])];
+  const placeIn = (columns: PlanColumn[]) => new Map(columns.map((column, place) => [column, place]));
+  const [pairPlaces, outputPlaces] = [placeIn(paired), placeIn(plan.outputs)];
+
+  const steps = plan.steps.map(({ name, target }) => ({ name, pair: pairPlaces.get(target) ?? null }));
+  const results = head.judgements.map(({ name, severity, rejects, failure, column, targets }) => {
+    const pairs = column === null ? [] : targets.flatMap((target) => pairPlaces.get(target) ?? []);
+    return { name, severity, rejects, reason: failure, pairs };
+  });
+
+  const changes: number[] = [];
+  const rows = (await fetchRows(session, plan, head)).map(({ row, read, values, ...flags }): PreviewRow => {
+    const before = paired.map((_, pair) => read[pair] ?? null);
+    const after = paired.map((column) => values[outputPlaces.get(column) ?? -1] ?? null);
+    const isChanged = paired.map(({ dropped }, pair) => !dropped && before[pair] !== after[pair]);
+    changes.push(isChanged.filter(Boolean).length);
+    const failed = placesOf(flags.failed);
     return {
       row,
-      rejected: failures.some(({ rejects }) => rejects),
-      failures: failures.map(summary),
-      cells: plan.outputs.map(cellOf),
+      rejected: failed.some((place) => results[place]?.rejects),
+      before,
+      after,
+      changedBy: placesOf(flags.changed).filter((place) => isChanged[steps[place]?.pair ?? -1]),
+      unconvertedBy: placesOf(flags.unconverted),
+      failed,
     };
   });
 
-  const changes = rows.map(({ cells }) => cells.filter(({ changed }) => changed).length);
   return {
-    columns: plan.outputs.map(({ name }) => name),
+    pairs: paired.map(({ name, dropped }, pair) => ({
+      before: plan.inputs[pair]?.read.name ?? null,
+      after: dropped ? null : name,
+    })),
+    steps,
+    results,
     rows,
     changedRows: changes.filter(Boolean).length,
     changedCells: changes.reduce((sum, count) => sum + count, 0),
     rejectedRows: rows.filter(({ rejected }) => rejected).length,
     skipped: plan.skipped,
+    notRun: plan.judgements.filter(({ scope, implicit }) => scope === 'TABLE' && !implicit).map(({ name }) => name),
   };
 }
-
-const summary = ({ name, severity }: PreviewFailure): PreviewFailure => ({ name, severity });

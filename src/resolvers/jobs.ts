@@ -1,14 +1,11 @@
 import { builder } from '../schema/builder.ts';
 import { JobInputType } from '../schema/job-input.ts';
 import { JobConnection, JobStatusEnum } from '../schema/job.ts';
-import { PreviewType } from '../schema/preview.ts';
 import { JobType } from '../schema/refs.ts';
 import '../schema/subscription.ts';
 import { findById } from '../services/find.ts';
 import { given } from '../services/input.ts';
 import { cancelJob, listJobs, retryJob, submitJob } from '../services/jobs.ts';
-import { MAX_PAGE_SIZE } from '../services/page.ts';
-import { preview } from '../services/preview.ts';
 import { watchJob, watchJobs } from '../services/watch-jobs.ts';
 import { Job } from '../store/entities/job.ts';
 
@@ -38,12 +35,6 @@ builder.queryFields((t) => ({
     },
     JobConnection,
   ),
-  preview: t.field({
-    type: PreviewType,
-    description: 'Runs rules and checks on the first rows, and stores nothing.',
-    args: { ...jobInput, limit: t.arg.int({ defaultValue: 20, description: `How many rows: 1 to ${MAX_PAGE_SIZE}.` }) },
-    resolve: (_root, { input, limit }, context) => preview(context, input, limit ?? 20),
-  }),
 }));
 
 builder.mutationFields((t) => ({

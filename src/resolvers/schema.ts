@@ -7,6 +7,7 @@ import './changes.ts';
 import './datasets.ts';
 import './example.ts';
 import './jobs.ts';
+import './preview.ts';
 import './overview.ts';
 import './reports.ts';
 import './sessions.ts';

@@ -34,7 +34,7 @@ export const JobStatusEnum = builder.enumType('JobStatus', {
   } satisfies Record<JobStatus, object>,
 });
 
-const RowFormatEnum = builder.enumType('RowFormat', {
+export const RowFormatEnum = builder.enumType('RowFormat', {
   description: 'A kind of file that rows can be written as.',
   values: Object.fromEntries(
     Object.keys(ROW_FORMATS).map((format) => [format.toUpperCase(), { value: format as RowFormat }]),

@@ -1,8 +1,7 @@
 import { h } from '../lib/dom.js';
-import { cellText } from './cell-text.js';
 import { copyText } from './copy.js';
-import { columnWidths, ROW_HEIGHT, windowOf } from './grid-geometry.js';
-
+import { cornerCell, headerCell, numberCell, valueCell } from './grid-cells.js';
+import { columnWidths, ROW_HEIGHT, slide, windowOf } from './grid-geometry.js';
 import { showTooltip } from './tooltip.js';
 
 /**
@@ -12,9 +11,22 @@ import { showTooltip } from './tooltip.js';
  * @property {number} [width] In pixels. By default it fits the values.
  * @property {boolean} [isNumber]
  */
-/** @typedef {{ value: string | null, tone?: 'changed' | 'warned' | 'failed', tip?: string }} GridCell */
-/** @typedef {{ number: number, cells: GridCell[], tone?: 'failed', tip?: string }} GridRow */
-/** @typedef {{ label: string, columns: GridColumn[], rows: GridRow[], headerHeight?: number, minWidth?: number }} GridData */
+/** @typedef {'changed' | 'warned' | 'failed' | 'absent'} Tone An absent cell stands for a column that is not there. */
+/** @typedef {{ value: string | null, tone?: Tone | (Tone | undefined)[], tip?: string }} GridCell */
+/** @typedef {{ number: number, cells: GridCell[], tone?: 'warned' | 'failed', tip?: string }} GridRow */
+/**
+ * @typedef {object} GridData
+ * @property {string} label
+ * @property {GridColumn[]} columns
+ * @property {GridRow[]} rows
+ * @property {string} [corner] A word above the row numbers.
+ * @property {number} [headerHeight]
+ * @property {number} [minWidth] Of a column.
+ */
+
+/** @type {ReturnType<typeof windowOf>} */
+const NOTHING = { rows: [0, 0], columns: [0, 0] };
+const CORNER_WIDTH = 62;
 
 /** @type {Record<string, [number, number]>} */
 const MOVES = {
@@ -35,7 +47,10 @@ export class DataGrid extends HTMLElement {
   /** Where each column starts, after the row numbers, and where the last ends. */
   #edges = [0];
   #numberWidth = 0;
-  #drawn = '';
+  #drawn = NOTHING;
+  #header = h('div', { class: 'grid-header', role: 'row', 'aria-rowindex': 1 });
+  #body = h('div', { role: 'rowgroup', onclick: (event) => this.#onClick(event) });
+  #sheet = h('div', { class: 'grid-sheet', role: 'presentation' }, this.#header, this.#body);
   #active = { row: 0, column: 0 };
   #resizing = new ResizeObserver(() => this.#draw());
 
@@ -57,113 +72,87 @@ export class DataGrid extends HTMLElement {
 
   /** @param {GridData} data */
   show(data) {
-    const { label, columns, rows, headerHeight = ROW_HEIGHT } = data;
+    const { label, columns, rows, corner, headerHeight = ROW_HEIGHT } = data;
     this.#data = data;
     this.#edges = [0];
-    for (const width of columnWidths(data)) this.#edges.push((this.#edges.at(-1) ?? 0) + width);
-    this.#numberWidth = 24 + 8 * String(rows.at(-1)?.number ?? 0).length;
+    for (const width of columnWidths(data)) this.#edges.push(this.#edge(this.#edges.length - 1) + width);
+    this.#numberWidth = Math.max(24 + 8 * String(rows.at(-1)?.number ?? 0).length, corner ? CORNER_WIDTH : 0);
     Object.assign(this, { ariaLabel: label, ariaRowCount: rows.length + 1, ariaColCount: columns.length + 1 });
     this.style.setProperty('--header-height', `${headerHeight}px`);
     this.style.setProperty('--number-width', `${this.#numberWidth}px`);
+    this.#sheet.style.width = `${this.#numberWidth + this.#edge(columns.length)}px`;
+    this.#body.style.height = `${rows.length * ROW_HEIGHT}px`;
+
+    this.#header.replaceChildren(cornerCell(corner));
+    this.#body.replaceChildren();
+    if (this.#sheet.parentNode !== this) this.append(this.#sheet);
+    this.#drawn = NOTHING;
     this.#moveTo(this.#active.row, this.#active.column);
+    this.#draw();
     return this;
   }
 
-  #draw() {
-    const { columns, rows } = this.#data;
-    const { top, bottom, left, right } = windowOf(this, rows.length, this.#edges);
-    const state = [top, bottom, left, right].join();
-    if (state === this.#drawn) return;
-    this.#drawn = state;
-
-    const edge = (/** @type {number} */ index) => this.#edges[index] ?? 0;
-    const shown = Array.from({ length: right - left }, (_, index) => left + index);
-    const tracks = [
-      this.#numberWidth,
-      edge(left),
-      ...shown.map((column) => edge(column + 1) - edge(column)),
-      edge(columns.length) - edge(right),
-    ];
-    const header = h(
-      'div',
-      { class: 'grid-header', role: 'row', 'aria-rowindex': 1 },
-      h(
-        'div',
-        { class: 'row-number', role: 'columnheader', 'aria-colindex': 1 },
-        h('span', { class: 'hidden-label' }, 'Row'),
-      ),
-      shown.map((column) => this.#headerCell(column)),
-    );
-    const padding = { 'padding-top': `${top * ROW_HEIGHT}px`, height: `${rows.length * ROW_HEIGHT}px` };
-    const body = h(
-      'div',
-      { role: 'rowgroup', style: padding },
-      rows.slice(top, bottom).map((row, index) => this.#row(row, top + index, shown)),
-    );
-    this.replaceChildren(
-      h(
-        'div',
-        {
-          class: 'grid-sheet',
-          role: 'presentation',
-          style: { '--tracks': tracks.map((width) => `${width}px`).join(' ') },
-        },
-        header,
-        body,
-      ),
-    );
-    this.ariaActiveDescendantElement = this.querySelector('.active');
+  /** The first and the last column of which half or more shows. */
+  columnsInView() {
+    const middles = this.#data.columns.map((_, index) => (this.#edge(index) + this.#edge(index + 1)) / 2);
+    return {
+      first: middles.findIndex((middle) => middle >= this.scrollLeft),
+      last: middles.findLastIndex((middle) => middle <= this.scrollLeft + this.clientWidth - this.#numberWidth),
+    };
   }
 
   /** @param {number} index */
-  #headerCell(index) {
-    const { name, header, isNumber } = /** @type {GridColumn} */ (this.#data.columns[index]);
-    return h(
-      'div',
-      { role: 'columnheader', 'aria-colindex': index + 2 },
-      header?.() ??
-        h(
-          'span',
-          {
-            class: ['column-name', isNumber && 'number'],
-            dir: 'auto',
-            'data-tip': name.length > 24 ? name : undefined,
-          },
-          name,
-        ),
-    );
+  scrollToColumn(index) {
+    this.scrollLeft = this.#edge(index);
+    this.#moveTo(this.#active.row, index);
   }
 
-  /**
-   * @param {GridRow} row
-   * @param {number} place
-   * @param {number[]} shown
-   */
-  #row({ number, cells, tone, tip }, place, shown) {
-    const drawCell = (/** @type {number} */ column) => {
-      const cell = cells[column] ?? { value: null };
-      const isActive = place === this.#active.row && column === this.#active.column;
-      const isCut = (cell.value?.length ?? 0) * 7 > (this.#edges[column + 1] ?? 0) - (this.#edges[column] ?? 0) - 20;
-      const tips = [isCut && cell.value?.slice(0, 1000), cell.tip].filter(Boolean).join('\n');
-      const classes = [cell.tone, isActive && 'active', this.#data.columns[column]?.isNumber && 'number'];
-      const attributes = {
-        role: 'gridcell',
-        'aria-colindex': column + 2,
-        'aria-description': cell.tip,
-        'data-tip': tips || undefined,
-      };
-      return h(
-        'div',
-        { ...attributes, class: classes, onclick: () => String(getSelection()) || this.#moveTo(place, column) },
-        cellText(cell.value),
-      );
-    };
-    return h(
-      'div',
-      { role: 'row', 'aria-rowindex': place + 2 },
-      h('div', { class: ['row-number', tone], role: 'rowheader', 'aria-colindex': 1, 'data-tip': tip }, number),
-      shown.map(drawCell),
-    );
+  /** @param {number} index */
+  #edge(index) {
+    return this.#edges[index] ?? 0;
+  }
+
+  /** Adds the cells that have come near the view, and removes those that have left it. */
+  #draw() {
+    const { columns, rows } = this.#data;
+    const [drawn, wanted] = [this.#drawn, windowOf(this, rows.length, this.#edges)];
+    if (JSON.stringify(drawn) === JSON.stringify(wanted)) return;
+    this.#drawn = wanted;
+
+    /**
+     * @param {Element} element
+     * @param {GridRow | undefined} row Undefined for the header.
+     * @param {import('./grid-geometry.js').Range} had
+     */
+    const slideCells = (element, row, had) =>
+      slide(element, { drawn: had, wanted: wanted.columns, fixed: 1 }, (index) => {
+        const column = /** @type {GridColumn} */ (columns[index]);
+        const slot = {
+          index,
+          left: this.#numberWidth + this.#edge(index),
+          width: this.#edge(index + 1) - this.#edge(index),
+        };
+        return row ? valueCell(row.cells[index] ?? { value: null }, column, slot) : headerCell(column, slot);
+      });
+
+    slideCells(this.#header, undefined, drawn.columns);
+    slide(this.#body, { drawn: drawn.rows, wanted: wanted.rows }, (index) => {
+      const attributes = { role: 'row', 'aria-rowindex': index + 2, style: { top: `${index * ROW_HEIGHT}px` } };
+      return h('div', attributes, numberCell(/** @type {GridRow} */ (rows[index])));
+    });
+    for (const [offset, element] of [...this.#body.children].entries())
+      slideCells(element, rows[wanted.rows[0] + offset], element.childElementCount > 1 ? drawn.columns : [0, 0]);
+    this.#markActive();
+  }
+
+  #markActive() {
+    const [{ row, column }, { rows, columns }] = [this.#active, this.#drawn];
+    const cell =
+      column < columns[0] ? undefined : this.#body.children[row - rows[0]]?.children[1 + column - columns[0]];
+    if (cell === (this.ariaActiveDescendantElement ?? undefined)) return;
+    this.#body.querySelector('.active')?.classList.remove('active');
+    cell?.classList.add('active');
+    this.ariaActiveDescendantElement = cell ?? null;
   }
 
   /**
@@ -174,8 +163,13 @@ export class DataGrid extends HTMLElement {
     const within = (/** @type {number} */ index, /** @type {unknown[]} */ list) =>
       Math.max(0, Math.min(index, list.length - 1));
     this.#active = { row: within(row, this.#data.rows), column: within(column, this.#data.columns) };
-    this.#drawn = '';
-    this.#draw();
+    this.#markActive();
+  }
+
+  /** @param {MouseEvent} event */
+  #onClick({ target }) {
+    const cell = target instanceof Element && target.closest('[role=gridcell]');
+    if (cell) this.#moveTo(Number(cell.parentElement?.ariaRowIndex) - 2, Number(cell.ariaColIndex) - 2);
   }
 
   /** @param {KeyboardEvent} event */

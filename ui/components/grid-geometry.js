@@ -1,9 +1,10 @@
+/** @typedef {[start: number, end: number]} Range It leaves out its end. */
+
 /** As in data-grid.css. */
 export const ROW_HEIGHT = 28;
 
-// The drawn window moves in steps, so most scroll events draw nothing.
-const ROW_STEP = 8;
-const COLUMN_STEP = 2;
+// Drawn beyond the view, so that a scroll shows no blank before the next frame fills it.
+const [ROW_MARGIN, COLUMN_MARGIN] = [8, 2];
 const [CHARACTER_WIDTH, CELL_PADDING, WIDEST] = [7.2, 26, 340];
 const ROWS_MEASURED = 100;
 
@@ -17,31 +18,42 @@ export function columnWidths({ columns, rows, minWidth = 64 }) {
 }
 
 /**
- * The rows and columns to draw: those in view, and a margin. Each range leaves out its end.
+ * The rows and columns to draw: those in view, and a margin.
  * @param {Element} scroller
  * @param {number} rowCount
  * @param {number[]} edges Where each column starts, and where the last ends.
  */
 export function windowOf({ scrollTop, scrollLeft, clientHeight, clientWidth }, rowCount, edges) {
   const columnAt = (/** @type {number} */ x) => edges.findLastIndex((edge) => edge <= x);
-  const [top, bottom] = widened(scrollTop / ROW_HEIGHT, (scrollTop + clientHeight) / ROW_HEIGHT, ROW_STEP, rowCount);
-  const [left, right] = widened(
-    columnAt(scrollLeft),
-    columnAt(scrollLeft + clientWidth) + 1,
-    COLUMN_STEP,
-    edges.length - 1,
-  );
-  return { top, bottom, left, right };
+  const [top, bottom] = [Math.floor(scrollTop / ROW_HEIGHT), Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT)];
+  return {
+    rows: widened(top, bottom, ROW_MARGIN, rowCount),
+    columns: widened(columnAt(scrollLeft), columnAt(scrollLeft + clientWidth) + 1, COLUMN_MARGIN, edges.length - 1),
+  };
 }
 
 /**
  * @param {number} start
  * @param {number} end
- * @param {number} step
+ * @param {number} margin
  * @param {number} count
- * @returns {[number, number]}
+ * @returns {Range}
  */
-function widened(start, end, step, count) {
-  const last = Math.min(count, (Math.ceil(end / step) + 1) * step);
-  return [Math.min(last, Math.max(0, (Math.floor(start / step) - 1) * step)), last];
+function widened(start, end, margin, count) {
+  const last = Math.min(count, end + margin);
+  return [Math.min(last, Math.max(0, start - margin)), last];
+}
+
+/**
+ * Turns the children of `parent` from those for the range `drawn` into those for `wanted`, and keeps all that they share.
+ * @param {Element} parent
+ * @param {{ drawn: Range, wanted: Range, fixed?: number }} ranges The first `fixed` children belong to neither.
+ * @param {(index: number) => Element} make
+ */
+export function slide(parent, { drawn: [start, end], wanted: [from, to], fixed = 0 }, make) {
+  for (let index = start; index < Math.min(from, end); index++) parent.children[fixed]?.remove();
+  for (let index = Math.max(to, start); index < end; index++) parent.lastElementChild?.remove();
+  const firstKept = parent.children[fixed] ?? null;
+  for (let index = from; index < Math.min(start, to); index++) parent.insertBefore(make(index), firstKept);
+  for (let index = Math.max(end, from); index < to; index++) parent.append(make(index));
 }

@@ -13,7 +13,7 @@ export interface PlanColumn extends Column {
   dropped: boolean;
 }
 
-const loosely = (name: string) => name.normalize().trim().toLowerCase();
+export const loosely = (name: string): string => name.normalize().trim().toLowerCase();
 
 /** Values that came from a dropped column must not show up in rejected rows or samples. */
 export const isWithheld = ({ sources }: PlanColumn): boolean => sources.values().some(({ dropped }) => dropped);

@@ -9,13 +9,25 @@ import { parseDefinition, parsedOf, verify, type DefinitionInput } from './defin
 import { BY_PRIORITY, getDefinitions } from './definitions.ts';
 import { definitionsOf, toRecipe } from './members.ts';
 
-export interface RecipeChoice {
+export interface Unsaved {
+  rules?: DefinitionInput[] | null;
+  checks?: DefinitionInput[] | null;
+}
+
+/** The unsaved rules and checks follow the stored ones, in the order given. */
+export interface RecipeChoice extends Unsaved {
   recipeId?: string | null;
   ruleIds?: string[] | null;
   checkIds?: string[] | null;
-  /** Unsaved ones, which follow the stored ones in the order given. */
-  rules?: DefinitionInput[] | null;
-  checks?: DefinitionInput[] | null;
+}
+
+export async function unsavedRecipe(context: Context, { rules, checks }: Unsaved): Promise<Recipe> {
+  const recipe = parseRecipe({
+    rules: (rules ?? []).map((rule, index) => parseDefinition('rule', rule, ['rules', index])),
+    checks: (checks ?? []).map((check, index) => parseDefinition('check', check, ['checks', index])),
+  });
+  if (recipe.rules.length + recipe.checks.length > 0) await verify(context, recipe);
+  return recipe;
 }
 
 /** The recipe that a job or a preview runs. With nothing chosen it is empty, and only profiles the table. */
@@ -32,18 +44,14 @@ export async function resolveRecipe(
       field: ['recipeId'],
     });
 
-  const rules = (choice.rules ?? []).map((rule, index) => parseDefinition('rule', rule, ['rules', index]));
-  const checks = (choice.checks ?? []).map((check, index) => parseDefinition('check', check, ['checks', index]));
-
+  const { rules, checks } = await unsavedRecipe(context, choice);
   // One snapshot, so that an import meanwhile cannot give half of each version.
   const stored = await context.em.transactional(
     (em) =>
       recipeId == null ? singles({ ...context, em }, choice) : whole({ ...context, em }, recipeId, evenIfInactive),
     { isolationLevel: IsolationLevel.REPEATABLE_READ, clear: true },
   );
-  const recipe = parseRecipe({ ...stored, rules: [...stored.rules, ...rules], checks: [...stored.checks, ...checks] });
-  if (rules.length + checks.length > 0) await verify(context, { rules, checks });
-  return recipe;
+  return parseRecipe({ ...stored, rules: [...stored.rules, ...rules], checks: [...stored.checks, ...checks] });
 }
 
 async function whole(context: Context, id: string, evenIfInactive: boolean): Promise<Recipe> {

@@ -1,0 +1,56 @@
+import { neededColumns } from '../domain/plan/needed-columns.ts';
+import { builder } from '../schema/builder.ts';
+import { CheckInput, RuleInput } from '../schema/definition-input.ts';
+import { JobInputType } from '../schema/job-input.ts';
+import { RowFormatEnum } from '../schema/job.ts';
+import { PreviewType } from '../schema/preview.ts';
+import { MAX_PAGE_SIZE } from '../services/page.ts';
+import { preview, previewFile, previewRecords } from '../services/preview.ts';
+import { unsavedRecipe } from '../services/recipes/resolve-recipe.ts';
+
+const DEFAULT_ROWS = 20;
+
+const firstRows = builder.args((t) => ({
+  input: t.field({ type: JobInputType, required: true, description: 'What to run, and on what.' }),
+  limit: t.int({ defaultValue: DEFAULT_ROWS, description: `How many rows: 1 to ${MAX_PAGE_SIZE}.` }),
+}));
+
+const unsaved = builder.args((t) => ({
+  rules: t.field({ type: [RuleInput], description: 'The rules, in order.' }),
+  checks: t.field({ type: [CheckInput], description: 'The checks.' }),
+}));
+
+builder.queryFields((t) => ({
+  preview: t.field({
+    type: PreviewType,
+    description: 'Runs rules and checks on the first rows, and stores nothing.',
+    args: firstRows,
+    resolve: (_root, { input, limit }, context) => preview(context, input, limit ?? DEFAULT_ROWS),
+  }),
+  previewFile: t.string({
+    description:
+      'The previewed rows after the rules, each with `_row` and `_reasons`, written as a job’s download would be.',
+    args: {
+      ...firstRows,
+      format: t.arg({ type: RowFormatEnum, required: true, defaultValue: 'csv', description: 'The kind of file.' }),
+      rows: t.arg.intList({ description: 'Only the rows with these numbers.' }),
+    },
+    resolve: (_root, { input, limit, ...options }, context) =>
+      previewFile(context, input, { ...options, limit: limit ?? DEFAULT_ROWS }),
+  }),
+  previewRecords: t.field({
+    type: PreviewType,
+    description: 'Runs unsaved rules and checks on records that belong to no dataset, and stores nothing.',
+    args: {
+      records: t.arg({ type: 'JSON', required: true, description: `A list of 1 to ${MAX_PAGE_SIZE} flat objects.` }),
+      ...unsaved,
+    },
+    resolve: (_root, { records, ...definitions }, context) => previewRecords(context, records, definitions),
+  }),
+  neededColumns: t.stringList({
+    description:
+      'The columns that a record needs for these rules and checks: those that they name and do not make, or else `value`.',
+    args: unsaved,
+    resolve: async (_root, definitions, context) => neededColumns(await unsavedRecipe(context, definitions)),
+  }),
+}));

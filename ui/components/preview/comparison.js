@@ -1,0 +1,56 @@
+import { h } from '../../lib/dom.js';
+import { counted } from '../../lib/format.js';
+import { effectStrip } from './effect-strip.js';
+import { isMarked } from './marks.js';
+import { sidesOf } from './sides.js';
+import { twinGrids } from './twin-grids.js';
+
+/** @import { Preview } from './preview-fields.js' */
+
+/**
+ * For each column, all that shows of it after the rules, as text that two previews of the same rows can compare.
+ * @param {Preview} preview
+ */
+function outcomesOf({ pairs, results, rows }) {
+  const failures = pairs.map(() => /** @type {string[]} */ ([]));
+  for (const { row, failed } of rows)
+    for (const { severity, pairs: places } of failed.flatMap((place) => results[place] ?? []))
+      for (const place of places) failures[place]?.push(`${row} ${severity}`);
+  return pairs.map((pair, place) => JSON.stringify([pair, failures[place], rows.map(({ after }) => after[place])]));
+}
+
+/** A preview's rows, before and after. It keeps its scroll position from one preview to the next. */
+export function comparison() {
+  const { element: grids, before, after } = twinGrids();
+  const strip = effectStrip(after);
+  const nothing = h('p', { class: 'preview-nothing muted' });
+  /** @type {{ source: string, outcomes: Set<string> } | undefined} */
+  let last;
+  grids.append(nothing);
+
+  /**
+   * @param {Preview} preview
+   * @param {{ source: string, onlyMarked: boolean }} options `source` is the same for previews of the same rows.
+   * @returns {number[]} The numbers of the rows that are shown.
+   */
+  function show(preview, { source, onlyMarked }) {
+    const rows = onlyMarked ? preview.rows.filter(isMarked) : preview.rows;
+    const sides = sidesOf(preview, rows);
+    before.show(sides.before);
+    after.show(sides.after);
+    nothing.hidden = rows.length > 0;
+    nothing.textContent =
+      preview.rows.length === 0
+        ? 'This version has no rows.'
+        : `Nothing changes or fails in the first ${counted(preview.rows.length, 'row')}.`;
+
+    const outcomes = outcomesOf(preview);
+    const known = last?.source === source ? last.outcomes : undefined;
+    const fresh = outcomes.flatMap((outcome, place) => (known && !known.has(outcome) ? [place] : []));
+    strip.show(preview, sides.effects, new Set(fresh));
+    last = { source, outcomes: new Set(outcomes) };
+    return rows.map(({ row }) => row);
+  }
+
+  return { element: h('div', { class: 'preview-comparison' }, strip.element, grids), show };
+}

@@ -1,0 +1,93 @@
+import { fill, h } from '../../lib/dom.js';
+import { count, counted } from '../../lib/format.js';
+import { icon } from '../icon.js';
+
+/** @import { Effect } from './sides.js' */
+
+const COUNTS = /** @type {const} */ ([
+  ['changed', 'warn', 'changed'],
+  ['failed', 'bad', 'rejected'],
+  ['warned', 'neutral', 'flagged'],
+]);
+
+/** @param {Effect} effect */
+const badgesOf = (effect) => [
+  ...(effect.fate ? [h('span', { class: 'preview-fate' }, effect.fate)] : []),
+  ...COUNTS.filter(([key]) => effect[key] > 0).map(([key, tone, word]) =>
+    h('span', { class: ['preview-count', tone, key] }, `${count(effect[key])} ${word}`),
+  ),
+];
+
+/**
+ * @param {string} text
+ * @param {string} tip
+ */
+const note = (text, tip) => h('span', { class: 'preview-note', tabindex: 0, 'data-tip': tip }, icon('info'), text);
+
+/**
+ * A chip for each column that the rules or checks touch, so that none goes unnoticed in a wide table.
+ * A chip points to its column while that is out of view, and lights up when the last edit altered it.
+ * @param {import('../data-grid.js').DataGrid} grid
+ */
+export function effectStrip(grid) {
+  const element = h('div', { class: 'preview-strip', role: 'group', 'aria-label': 'Columns affected' });
+  /** @type {Map<number, HTMLElement>} */
+  let chips = new Map();
+
+  function point() {
+    const { first, last } = grid.columnsInView();
+    for (const [place, chip] of chips) {
+      const side = place < first ? 'left' : place > last ? 'right' : 'here';
+      if (chip.dataset.side !== side) chip.dataset.side = side;
+    }
+  }
+  grid.addEventListener('scrollend', point);
+  new ResizeObserver(point).observe(grid);
+
+  /**
+   * @param {Effect} effect
+   * @param {number} place
+   * @param {boolean} isFresh
+   */
+  const chipOf = (effect, place, isFresh) =>
+    h(
+      'button',
+      {
+        type: 'button',
+        class: ['preview-chip', isFresh && 'fresh'],
+        'data-key': `preview/column/${place}`,
+        onclick: () => grid.scrollToColumn(place),
+      },
+      icon('back'),
+      h('span', { class: 'truncate', dir: 'auto' }, effect.name),
+      badgesOf(effect).map((badge) => [' ', badge]),
+      icon('forward'),
+    );
+
+  /**
+   * @param {import('./preview-fields.js').Preview} preview
+   * @param {Effect[]} effects
+   * @param {Set<number>} fresh The places of the columns that the last edit altered.
+   */
+  function show({ skipped, notRun }, effects, fresh) {
+    const touched = [...effects.entries()].filter(
+      ([, { fate, changed, failed, warned }]) => fate ?? changed + failed + warned,
+    );
+    chips = new Map(touched.map(([place, effect]) => [place, chipOf(effect, place, fresh.has(place))]));
+    const missing = skipped.map(({ name, column }) => `${name}: there is no column ${column}.`);
+    const { scrollLeft } = element;
+    fill(
+      element,
+      chips.size > 0 ? [...chips.values()] : h('span', { class: 'muted' }, 'No cell of these rows changes or fails.'),
+      skipped.length > 0 && note(`${count(skipped.length)} skipped`, missing.join('\n')),
+      notRun.length > 0 &&
+        note(`${counted(notRun.length, 'check')} not run`, `Only a job sees the whole table: ${notRun.join(', ')}.`),
+    );
+    point();
+    const lit = element.querySelector('.fresh');
+    element.scrollLeft =
+      lit instanceof HTMLElement ? lit.offsetLeft + lit.offsetWidth + 40 - element.clientWidth : scrollLeft;
+  }
+
+  return { element, show };
+}

@@ -1,0 +1,137 @@
+import { onChange } from '../../api/changes.js';
+import { graphql } from '../../api/graphql.js';
+import { ApiError, request } from '../../api/request.js';
+import { fill, h } from '../../lib/dom.js';
+import { saveText } from '../../lib/save.js';
+import { debounced, latestOnly } from '../../lib/timing.js';
+import { button } from '../button.js';
+import { emptyState, loading, notice } from '../states.js';
+import { comparison } from './comparison.js';
+import { previewBar } from './preview-bar.js';
+import { plainMessage, PREVIEW_FIELDS } from './preview-fields.js';
+
+/** @import { JobInput, Preview } from './preview-fields.js' */
+
+const PREVIEW = graphql(
+  `
+    query PanelPreview($input: JobInput!, $limit: Int!) {
+      preview(input: $input, limit: $limit) {
+        ...PreviewFields
+      }
+    }
+  `,
+  [PREVIEW_FIELDS],
+);
+
+const PREVIEW_FILE = graphql(`
+  query PreviewFile($input: JobInput!, $limit: Int!, $format: RowFormat!, $rows: [Int!]) {
+    previewFile(input: $input, limit: $limit, format: $format, rows: $rows)
+  }
+`);
+
+const PAUSE_MS = 150;
+const PASSING = ['UNREACHABLE', 'DATABASE_UNAVAILABLE', 'INTERNAL_SERVER_ERROR'];
+
+/** @param {JobInput | null | undefined} input */
+const tableOf = (input) => `${input?.datasetId} ${input?.versionId ?? ''}`;
+
+/**
+ * Shows what a job would do to the first rows. While the next answer loads, or when the input is refused, the last
+ * good one stays, marked as stale. `element` fills the height that its parent gives it.
+ * @param {{ signal: AbortSignal }} options
+ */
+export function previewPanel({ signal }) {
+  /** @type {JobInput | null | undefined} */
+  let wanted;
+  /** @type {{ input: JobInput, limit: number, preview: Preview } | undefined} */
+  let shown;
+  /** @type {number[]} */
+  let rows = [];
+  let choice = { limit: 0, onlyMarked: false };
+
+  const next = latestOnly(signal);
+  const loadSoon = debounced(load, PAUSE_MS, signal);
+  const bar = previewBar({ signal, onExport });
+  const table = comparison();
+  const problem = h('div', { class: 'preview-problem' });
+  const body = h('div', { class: 'preview-body' }, loading());
+  const element = h('section', { class: 'preview', 'aria-label': 'Preview' }, body, problem);
+
+  /**
+   * @param {'current' | 'loading' | 'failed'} state
+   * @param {unknown} [error]
+   */
+  function mark(state, error) {
+    element.dataset.state = state;
+    bar.mark(state);
+    // The last message stays while the next answer loads, so that the grid does not jump at each key.
+    if (state === 'loading') return;
+    const retry = error instanceof ApiError && PASSING.includes(error.code) && button('Try again', { onClick: load });
+    fill(problem, state === 'failed' && notice(retry ? 'bad' : 'warn', plainMessage(error), retry));
+    if (state === 'failed' && !shown) fill(body, emptyState({ icon: 'eye', title: 'No preview yet' }));
+  }
+
+  function draw() {
+    if (!shown) return;
+    if (!body.contains(table.element)) fill(body, bar.element, table.element);
+    bar.summarize(shown.preview);
+    rows = table.show(shown.preview, { ...choice, source: `${tableOf(shown.input)} ${shown.limit}` });
+  }
+
+  async function load() {
+    if (!wanted) return;
+    const [input, { limit }, latest] = [wanted, choice, next()];
+    try {
+      shown = { input, limit, ...(await request(PREVIEW, { input, limit }, latest)) };
+      draw();
+      mark('current');
+    } catch (error) {
+      if (latest.aborted) return;
+      if (!(error instanceof ApiError)) reportError(error);
+      mark('failed', error);
+    }
+  }
+
+  function refresh() {
+    if (!wanted) return;
+    next();
+    mark('loading');
+    loadSoon();
+  }
+
+  /** @param {'CSV' | 'JSON'} format */
+  async function onExport(format) {
+    if (!shown) return;
+    const { previewFile } = await request(
+      PREVIEW_FILE,
+      { input: shown.input, limit: shown.limit, format, rows },
+      signal,
+    );
+    saveText(`preview.${format.toLowerCase()}`, previewFile);
+  }
+
+  /** @param {JobInput | null} input Null asks the user to choose a dataset. */
+  function show(input) {
+    if (JSON.stringify(input) === JSON.stringify(wanted)) return;
+    const isOtherTable = tableOf(input) !== tableOf(wanted) || !input;
+    wanted = structuredClone(input);
+    if (!isOtherTable) return refresh();
+    // Another dataset's rows are no stale form of this one's.
+    next();
+    shown = undefined;
+    mark('current');
+    const text = 'Its first rows show here, before and after the rules.';
+    fill(body, input ? loading() : emptyState({ icon: 'eye', title: 'Choose a dataset', text }));
+    if (input) mark('loading');
+    void load();
+  }
+
+  bar.watch((chosen) => {
+    const isSameRows = chosen.limit === choice.limit;
+    choice = chosen;
+    if (isSameRows) draw();
+    else refresh();
+  });
+  onChange(['RECIPE', 'DATASET'], signal, refresh);
+  return { element, show };
+}

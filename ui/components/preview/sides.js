@@ -1,0 +1,104 @@
+import { h } from '../../lib/dom.js';
+import { columnWidths } from '../grid-geometry.js';
+import { changedBy, marksOf, worstOf } from './marks.js';
+
+/** @import { GridCell, GridData, GridRow } from '../data-grid.js' */
+/** @import { Preview, PreviewRow } from './preview-fields.js' */
+/** @typedef {'before' | 'after'} Side */
+/** @typedef {{ name: string, fate?: 'added' | 'dropped' | 'renamed', changed: number, failed: number, warned: number }} Effect What happened to one column. */
+
+const WIDEST = 220;
+const FATE_WIDTH = 64;
+/** @type {GridCell} */
+const ABSENT = { value: null, tone: 'absent' };
+
+/** @param {Preview['pairs'][number]} pair */
+function fateOf({ before, after }) {
+  if (before === after) return undefined;
+  return before === null ? 'added' : after === null ? 'dropped' : 'renamed';
+}
+
+/**
+ * @param {Side} side
+ * @param {Preview['pairs'][number]} pair
+ */
+function columnOf(side, pair) {
+  const name = pair[side] ?? pair.before ?? pair.after ?? '';
+  const fate = fateOf(pair);
+  if (!fate) return { name };
+  const tip = fate === 'renamed' ? `${pair.before} is renamed to ${pair.after}.` : `${name} is ${fate}.`;
+  const header = () =>
+    h(
+      'span',
+      { class: ['preview-heading', pair[side] === null && 'muted'], 'data-tip': tip },
+      h('span', { class: 'column-name', dir: 'auto' }, name),
+      h('span', { class: 'preview-fate' }, fate),
+    );
+  return { name, header };
+}
+
+/**
+ * A row for each side. Checks see the values after the rules, so a fault shows there unless its column is dropped.
+ * @param {Preview} preview
+ * @param {PreviewRow} row
+ * @param {Effect[]} effects Its marks are counted into these.
+ * @returns {Record<Side, GridRow>}
+ */
+function rowsOf(preview, row, effects) {
+  const { marks, faults } = marksOf(preview, row);
+  /** @param {Side} side */
+  function rowOf(side) {
+    const cells = preview.pairs.map((pair, place) => {
+      const [value = null, mark] = [row[side][place], marks.get(place)];
+      if (pair[side] === null) return ABSENT;
+      if (!mark) return { value };
+      const own = side === 'after' || pair.after === null ? mark.faults : [];
+      const isChanged = mark.rules.length > 0;
+      const tip = [...(isChanged ? [changedBy(mark.rules)] : []), ...own.map(({ text }) => text)].join('\n');
+      return {
+        value,
+        tip: tip || undefined,
+        tone: [isChanged ? /** @type {const} */ ('changed') : undefined, worstOf(own)],
+      };
+    });
+    const tip = faults.map(({ text }) => text).join('\n') || undefined;
+    return { number: row.row, cells, tone: worstOf(faults), tip };
+  }
+  for (const [place, mark] of marks) {
+    const [effect, worst] = [effects[place ?? -1], worstOf(mark.faults)];
+    if (effect && mark.rules.length > 0) effect.changed++;
+    if (effect && worst) effect[worst]++;
+  }
+  return { before: rowOf('before'), after: rowOf('after') };
+}
+
+/**
+ * The two grids, with the same rows and the same column widths, and what happened to each column.
+ * @param {Preview} preview
+ * @param {PreviewRow[]} shown
+ * @returns {Record<Side, GridData> & { effects: Effect[] }}
+ */
+export function sidesOf(preview, shown) {
+  /** @type {Effect[]} */
+  const effects = preview.pairs.map((pair) => {
+    return { name: pair.after ?? pair.before ?? '', fate: fateOf(pair), changed: 0, failed: 0, warned: 0 };
+  });
+  const rows = shown.map((row) => rowsOf(preview, row, effects));
+  const sideOf = (/** @type {Side} */ side, /** @type {string} */ corner) => ({
+    label: `${corner} the rules`,
+    corner,
+    columns: preview.pairs.map((pair) => columnOf(side, pair)),
+    rows: rows.map((row) => row[side]),
+  });
+  const [before, after] = [sideOf('before', 'Before'), sideOf('after', 'After')];
+
+  const [left, right] = [columnWidths(before), columnWidths(after)];
+  const widths = effects.map(({ fate }, place) =>
+    Math.min(WIDEST, Math.max(left[place] ?? 0, right[place] ?? 0) + (fate ? FATE_WIDTH : 0)),
+  );
+  const sized = (/** @type {GridData} */ side) => ({
+    ...side,
+    columns: side.columns.map((column, place) => ({ ...column, width: widths[place] })),
+  });
+  return { before: sized(before), after: sized(after), effects };
+}

@@ -1,0 +1,63 @@
+import { datasetPicker } from '../../components/dataset-picker.js';
+import { openDialog } from '../../components/dialog.js';
+import { tabs } from '../../components/layout.js';
+import { previewPanel } from '../../components/preview/preview-panel.js';
+import { fill, h } from '../../lib/dom.js';
+import { counted } from '../../lib/format.js';
+import { currentAddress, go, hrefWith, watchQuery } from '../../lib/route.js';
+import { typedTest } from './typed-test.js';
+
+/** @import { CheckInput, RuleInput } from '../../components/preview/preview-fields.js' */
+
+/**
+ * Tries rules and checks on typed values or on a dataset. The address keeps the tab as `testOn`, and the dataset as `testDataset`.
+ * @param {object} options
+ * @param {RuleInput[]} options.rules
+ * @param {CheckInput[]} options.checks
+ * @param {string} [options.datasetId] The dataset that is chosen at first.
+ * @param {AbortSignal} options.signal Closes it.
+ * @param {() => unknown} [options.onDismiss] Called when the user closes it.
+ */
+export function openTestDrawer({ rules, checks, datasetId, signal: opened, onDismiss }) {
+  const active = (/** @type {{ active?: boolean | null }[]} */ list, /** @type {string} */ noun) => {
+    const { length } = list.filter((definition) => definition.active !== false);
+    return length > 0 ? [counted(length, noun)] : [];
+  };
+  const subject = [...active(rules, 'rule'), ...active(checks, 'check')].join(' and ');
+  const { body, signal } = openDialog({
+    title: `Test ${subject}`.trim(),
+    kind: 'drawer',
+    signal: opened,
+    onDismiss: dismiss,
+  });
+
+  function dismiss() {
+    go(hrefWith({ testOn: null, testDataset: null }), { replace: true });
+    onDismiss?.();
+  }
+
+  const choices = h('div');
+  const typed = typedTest({ rules, checks }, signal);
+  const panel = previewPanel({ signal });
+  const picker = datasetPicker({
+    signal,
+    chosen: currentAddress().query.testDataset ?? datasetId,
+    onChoose: (id) => go(hrefWith({ testDataset: id }), { replace: true }),
+  });
+  const onDataset = h('div', { class: 'test-dataset' }, picker, panel.element);
+  body.append(choices, typed, onDataset);
+
+  watchQuery(['testOn', 'testDataset'], signal, ({ testOn, testDataset = datasetId }) => {
+    const isOnDataset = testOn === 'dataset';
+    [typed.hidden, onDataset.hidden] = [isOnDataset, !isOnDataset];
+    fill(
+      choices,
+      tabs('Test on', [
+        { label: 'Typed values', href: hrefWith({ testOn: null }), current: !isOnDataset },
+        { label: 'A dataset', href: hrefWith({ testOn: 'dataset' }), current: isOnDataset },
+      ]),
+    );
+    picker.choose(testDataset);
+    if (isOnDataset) panel.show(testDataset ? { datasetId: testDataset, rules, checks } : null);
+  });
+}
