@@ -48,7 +48,7 @@ function optionsOf(colour, family) {
     plugins: {
       legend: {
         align: 'end',
-        labels: { ...ticks, boxWidth: 8, boxHeight: 8, useBorderRadius: true, borderRadius: 2 },
+        labels: { ...ticks, padding: 16, boxWidth: 8, boxHeight: 8, useBorderRadius: true, borderRadius: 2 },
       },
       tooltip: {
         backgroundColor: colour('--raised'),
@@ -116,6 +116,7 @@ export function barChart({ label, axis, signal }) {
         label: name,
         data: [...values],
         backgroundColor: colour(token),
+        hoverBackgroundColor: colour(token),
       }),
     );
     chart ??= new Chart(canvas, { type: 'bar', data: { labels: shown.labels, datasets } });

@@ -1,5 +1,5 @@
 import { h, newId } from '../../lib/dom.js';
-import { ago, bytes, counted, percent, sentenceCase } from '../../lib/format.js';
+import { bytes, counted, percent, sentenceCase } from '../../lib/format.js';
 import { setText } from './set-text.js';
 
 /** @import { Health } from './health.js' */
@@ -8,13 +8,14 @@ import { setText } from './set-text.js';
 const TONES = { UP: 'good', DOWN: 'bad', UNKNOWN: 'neutral' };
 // With more boxes than this in a tier, each takes one line.
 const ROOMY = 3;
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 
 /**
  * @param {Health['nodes'][number]} node
  * @returns {Box}
  */
 function nodeBox({ id, name, role, status, seenAt, cpuPct, memory, runningJobs, lastDay: { failedPct } }) {
-  if (status !== 'UP') return { id, name, status, note: `Last seen ${ago(seenAt)}` };
+  if (status !== 'UP') return { id, name, status, note: `Last seen ${CLOCK.format(new Date(seenAt))}` };
   const usage = [cpuPct !== null && `CPU ${cpuPct}%`, memory !== null && bytes(memory)].filter(Boolean).join(' · ');
   if (role === 'API') return { id, name, status, note: usage };
   const work = runningJobs > 0 ? counted(runningJobs, 'job') : 'Idle';
@@ -41,7 +42,7 @@ function newBox() {
   /** @param {Box} box */
   function show(box) {
     element.className = TONES[box.status];
-    element.dataset.tip = [box.name, box.note, box.usage].filter(Boolean).join(' · ');
+    name.dataset.tip = [box.name, box.usage].filter(Boolean).join(' · ');
     setText(name, box.name);
     setText(status, sentenceCase(box.status));
     setText(note, box.note);

@@ -1,6 +1,6 @@
 import { graphql } from '../../api/graphql.js';
 import { request } from '../../api/request.js';
-import { statusBadge } from '../../components/badges.js';
+import { badge, toneOf } from '../../components/badges.js';
 import { icon } from '../../components/icon.js';
 import { card } from '../../components/layout.js';
 import { liveView } from '../../components/live-view.js';
@@ -33,6 +33,7 @@ const EVENTS = graphql(`
         errorCode
         report {
           status
+          score
           cleanRows
           rejectedRows
         }
@@ -69,11 +70,11 @@ function addressOf({ version, recipe, job }) {
 const detailsOf = ({ kind, username, version, job }) =>
   [
     username && `by ${username}`,
-    version && `version ${version.number}, ${counted(version.rowCount, 'row')}`,
+    version && `v${version.number}, ${counted(version.rowCount, 'row')}`,
     kind === 'JOB_FAILED' && job?.errorCode,
     kind === 'JOB_COMPLETED' &&
       job?.report &&
-      `${counted(job.report.cleanRows, 'clean row')}, ${count(job.report.rejectedRows)} rejected`,
+      `${count(job.report.cleanRows)} clean, ${count(job.report.rejectedRows)} rejected`,
   ].filter(Boolean);
 
 /** @param {Event} event */
@@ -81,7 +82,7 @@ function eventRow(event) {
   const { id, kind, name, createdAt, job } = event;
   const [text, iconName, tone = 'neutral'] = KINDS[kind];
   const address = addressOf(event);
-  const verdict = kind === 'JOB_COMPLETED' && job?.report?.status;
+  const report = kind === 'JOB_COMPLETED' && job?.report;
   return h(
     'li',
     {},
@@ -90,7 +91,7 @@ function eventRow(event) {
       { class: 'overview-row overview-event', href: address, 'data-key': `event/${id}` },
       h('span', { class: ['overview-mark', tone] }, icon(iconName)),
       h('span', { class: 'truncate' }, `${text} `, h('bdi', {}, name)),
-      verdict && verdict !== 'PASS' && statusBadge(verdict),
+      report && badge(`Score ${report.score}`, toneOf(report.status)),
       h(
         'span',
         { class: 'hint truncate' },

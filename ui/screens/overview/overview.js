@@ -29,7 +29,7 @@ export function show(page, { signal }) {
   );
   // These wait for the first answer, which tells whether there is anything to show but the welcome.
   actions.hidden = activity.hidden = true;
-  page.append(pageHeader('Overview', { actions }), h('div', { class: 'page-body' }, top, health, activity));
+  page.append(pageHeader('Overview', { actions }), h('div', { class: 'page-body overview' }, top, health, activity));
 
   liveView(top, {
     signal,

@@ -1,5 +1,4 @@
 import { graphql } from '../../api/graphql.js';
-import { icon } from '../../components/icon.js';
 import { h } from '../../lib/dom.js';
 import { compact, count, counted, duration, percent } from '../../lib/format.js';
 import { href } from '../../lib/route.js';
@@ -39,7 +38,7 @@ const tile = ({ label, value, note, to }) =>
   h(
     'a',
     { class: 'card overview-tile', href: to, 'data-key': `tile/${label}` },
-    h('span', { class: 'muted' }, label, icon('forward')),
+    h('span', { class: 'muted' }, label),
     h('strong', {}, value),
     h('span', { class: 'hint truncate' }, note),
   );
