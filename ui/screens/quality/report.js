@@ -1,2 +1,90 @@
+import { request } from '../../api/request.js';
+import { button } from '../../components/button.js';
+import { pageHeader, tabs } from '../../components/layout.js';
+import { liveView } from '../../components/live-view.js';
+import { emptyState } from '../../components/states.js';
+import { fill, h } from '../../lib/dom.js';
+import { count, moment } from '../../lib/format.js';
+import { href, watchQuery } from '../../lib/route.js';
+import { latestOnly } from '../../lib/timing.js';
+import { downloadReportButton } from './download-report.js';
+import { openFailingRows } from './failing-rows.js';
+import { outcome } from './outcome.js';
+import { columnsTab } from './report-columns.js';
+import { reportNotes } from './report-notes.js';
+import { REPORT } from './report-query.js';
+import { resultsTab } from './report-results.js';
+import { rulesTab } from './report-rules.js';
+
+/** @import { Report } from './report-query.js' */
+
+const TABS = /** @type {const} */ ([
+  { key: 'results', label: 'Results', draw: resultsTab },
+  { key: 'rules', label: 'Rules', draw: rulesTab },
+  { key: 'columns', label: 'Columns', draw: columnsTab },
+]);
+
+const parent = { label: 'Quality', href: href('/quality') };
+
+/** @param {Report} report */
+const reportHeader = ({ id, dataset, job, createdAt }) =>
+  pageHeader(dataset.name, {
+    parent,
+    aside: h('span', { class: 'muted quality-when' }, `v${job.version.number} · ${moment(createdAt)}`),
+    actions: [
+      button('History', { kind: 'quiet', href: href('/quality', { dataset: dataset.id }) }),
+      downloadReportButton(id),
+      button('Open the job', { kind: 'primary', href: href('/jobs', { job: job.id }) }),
+    ],
+  });
+
+/**
+ * @param {Report} report
+ * @param {AbortSignal} signal
+ */
+function reportBody(report, signal) {
+  const [switcher, filters, body] = [h('div'), h('div', { class: 'cluster quality-filters' }), h('div')];
+  watchQuery(['tab'], signal, ({ tab }, shown) => {
+    const current = TABS.find(({ key }) => key === tab) ?? TABS[0];
+    const links = TABS.map(({ key, label }) => ({
+      label: [label, h('span', { class: 'quality-count' }, count(report[key].length))],
+      href: href(`/quality/reports/${report.id}`, { tab: key }),
+      current: key === current.key,
+    }));
+    fill(switcher, tabs('Parts of the report', links));
+    const { controls, content } = current.draw(report, shown);
+    fill(filters, controls);
+    fill(body, content);
+  });
+  watchQuery(['result'], signal, ({ result }, shown) => result && openFailingRows(report, result, shown));
+  return [
+    h('div', { class: 'page-body quality-summary' }, outcome(report), reportNotes(report)),
+    h('div', { class: 'toolbar' }, switcher, filters),
+    body,
+  ];
+}
+
 /** @type {import('../../frame/screens.js').Screen} */
-export function show() {}
+export function show(page, { params: { id = '' }, signal }) {
+  const [header, view] = [h('div', { class: 'quality-header' }, pageHeader('Report', { parent })), h('div')];
+  page.append(header, view);
+  const next = latestOnly(signal);
+  // A report never changes, but it goes with its dataset.
+  liveView(view, {
+    signal,
+    topics: ['DATASET'],
+    load: () => request(REPORT, { id }, signal),
+    draw({ report }) {
+      const shown = next();
+      fill(header, report ? reportHeader(report) : pageHeader('Not found', { parent }));
+      if (report) return reportBody(report, shown);
+      const actions = button('Go to the history', { href: href('/quality', { view: 'history' }) });
+      return emptyState({
+        icon: 'search',
+        title: 'There is no such report',
+        text: 'Its dataset may have been deleted.',
+        actions,
+      });
+    },
+  });
+}

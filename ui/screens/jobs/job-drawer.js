@@ -1,0 +1,124 @@
+import { onChange } from '../../api/changes.js';
+import { graphql } from '../../api/graphql.js';
+import { request } from '../../api/request.js';
+import { statusBadge } from '../../components/badges.js';
+import { button } from '../../components/button.js';
+import { copyText } from '../../components/copy.js';
+import { openDialog } from '../../components/dialog.js';
+import { facts } from '../../components/layout.js';
+import { liveView } from '../../components/live-view.js';
+import { emptyState } from '../../components/states.js';
+import { timeAgo } from '../../components/time-ago.js';
+import { fill, h } from '../../lib/dom.js';
+import { counted } from '../../lib/format.js';
+import { go, href, hrefWith } from '../../lib/route.js';
+import { latestOnly } from '../../lib/timing.js';
+import { OUTCOME } from '../quality/outcome.js';
+import { jobState } from './job-state.js';
+import { timeTaken } from './job-table.js';
+import { jobTabs } from './job-tabs.js';
+
+const JOB = graphql(
+  `
+    query JobDetails($id: ID!) {
+      job(id: $id) {
+        id
+        status
+        error
+        traceId
+        submittedBy
+        createdAt
+        startedAt
+        finishedAt
+        recipeName
+        recipe {
+          id
+        }
+        dataset {
+          id
+          name
+        }
+        version {
+          id
+          number
+          rowCount
+        }
+        report {
+          ...ReportOutcome
+        }
+      }
+    }
+  `,
+  [OUTCOME],
+);
+
+/** @typedef {NonNullable<import('gql.tada').ResultOf<typeof JOB>['job']>} Job */
+
+/** @param {Job} job */
+function details(job) {
+  const { dataset, version, recipe, recipeName, traceId } = job;
+  const versionHref = href(`/datasets/${dataset.id}`, { version: version.id });
+  const recipeHref = recipe && href(`/recipes/${recipe.id}`, { dataset: dataset.id });
+  const copy = button('Copy the trace id', {
+    icon: 'copy',
+    iconOnly: true,
+    kind: 'quiet',
+    key: 'trace',
+    onClick: () => copyText(traceId),
+  });
+  return facts([
+    [
+      'Version',
+      h('a', { href: versionHref, 'data-key': 'version' }, `v${version.number} · ${counted(version.rowCount, 'row')}`),
+    ],
+    [
+      'Recipe',
+      recipeHref ? h('a', { href: recipeHref, 'data-key': 'recipe' }, recipeName) : (recipeName ?? 'No saved recipe'),
+    ],
+    ['Submitted', [timeAgo(job.createdAt), ` by ${job.submittedBy}`]],
+    ['Took', timeTaken(job) ?? '–'],
+    ['Trace id', h('span', { class: 'job-trace' }, h('code', {}, traceId), copy)],
+  ]);
+}
+
+/**
+ * @param {string} id
+ * @param {AbortSignal} parent
+ */
+export function openJobDrawer(id, parent) {
+  const onDismiss = () => go(hrefWith({ job: null, tab: null, page: null }));
+  const { body, heading, actions, signal } = openDialog({ title: 'Job', kind: 'drawer', signal: parent, onDismiss });
+  const [summary, contents] = [h('div', { class: 'stack job-summary' }), h('div', { class: 'job-contents' })];
+  body.append(summary, contents);
+
+  const [nextState, nextTabs] = [latestOnly(signal), latestOnly(signal)];
+  /** @type {Job | null} */
+  let shown = null;
+
+  /** @param {Job | null} job */
+  function draw(job) {
+    if (job?.id !== shown?.id || job?.report?.id !== shown?.report?.id) {
+      const tabsSignal = nextTabs();
+      fill(contents, job && jobTabs(job, tabsSignal));
+      // A user who has only waited is now one key from their rows.
+      if (job?.report) queueMicrotask(() => offerDownload(body));
+    }
+    shown = job;
+    const stateSignal = nextState();
+    heading.textContent = job?.dataset.name ?? 'Job';
+    fill(actions, job && h('span', { role: 'status' }, statusBadge(job.status)));
+    if (job) return [details(job), jobState(job, stateSignal)];
+    return emptyState({ icon: 'search', title: 'There is no such job', text: 'Its dataset may have been deleted.' });
+  }
+
+  const load = async () => (await request(JOB, { id }, signal)).job;
+  const refresh = liveView(summary, { signal, topics: ['DATASET'], load, draw });
+  // Any other job may go on, or be retried by someone else.
+  onChange(['JOB'], signal, () => shown?.status === 'COMPLETED' || refresh());
+}
+
+/** @param {HTMLElement} body */
+function offerDownload(body) {
+  const isIdle = [document.body, body.parentElement].some((element) => element === document.activeElement);
+  if (isIdle) /** @type {HTMLElement | null} */ (body.querySelector('.button.primary'))?.focus();
+}

@@ -1,0 +1,85 @@
+import { graphql } from '../../api/graphql.js';
+import { request } from '../../api/request.js';
+import { subscribe } from '../../api/socket.js';
+import { progressBar } from '../../components/badges.js';
+import { button } from '../../components/button.js';
+import { notice } from '../../components/states.js';
+import { toastError } from '../../components/toast.js';
+import { h } from '../../lib/dom.js';
+import { href } from '../../lib/route.js';
+import { outcome } from '../quality/outcome.js';
+import { downloads } from './downloads.js';
+
+/** @import { Job } from './job-drawer.js' */
+
+const PROGRESS = graphql(`
+  subscription JobProgress($id: ID!) {
+    jobProgress(id: $id) {
+      progress
+    }
+  }
+`);
+
+const CANCEL = graphql(`
+  mutation CancelJob($id: ID!) {
+    cancelJob(id: $id) {
+      id
+    }
+  }
+`);
+
+const RETRY = graphql(`
+  mutation RetryJob($id: ID!) {
+    retryJob(id: $id) {
+      id
+    }
+  }
+`);
+
+/**
+ * @param {Job} job
+ * @param {AbortSignal} signal
+ */
+function running({ id, status }, signal) {
+  const [bar, share] = [progressBar(0, 'Progress'), h('span', { class: 'number' }, '0%')];
+  subscribe(PROGRESS, { id }, signal, ({ jobProgress: { progress } }) => {
+    bar.value = progress;
+    share.textContent = `${progress}%`;
+    // The drawer itself says when the job has been deleted.
+  }).catch((error) => error.code === 'NOT_FOUND' || toastError(error));
+  return h(
+    'div',
+    { class: 'card padded job-running' },
+    h(
+      'p',
+      {},
+      status === 'QUEUED' ? 'Waiting for a worker' : 'Running',
+      h('span', { class: 'muted' }, ' · It goes on if you close this.'),
+    ),
+    h('div', { class: 'job-progress' }, bar, share),
+    button('Cancel job', { icon: 'stop', key: 'cancel-or-retry', onClick: () => request(CANCEL, { id }) }),
+  );
+}
+
+/**
+ * Where a job stands, and what can be done about it.
+ * @param {Job} job
+ * @param {AbortSignal} signal
+ */
+export function jobState(job, signal) {
+  const { id, status, error, report } = job;
+  if (report) {
+    const link = h('a', { href: href(`/quality/reports/${report.id}`), 'data-key': 'report' }, 'Open the report');
+    return h(
+      'div',
+      { class: 'card' },
+      h('div', { class: 'stack padded' }, outcome(report, link)),
+      downloads(id, report),
+    );
+  }
+  if (status === 'QUEUED' || status === 'PROCESSING') return running(job, signal);
+  const retry = button('Retry', { icon: 'retry', key: 'cancel-or-retry', onClick: () => request(RETRY, { id }) });
+  return status === 'FAILED'
+    ? notice('bad', error, retry)
+    : notice('info', 'The job was cancelled. A retry keeps its recipe, and the work that it had done.', retry);
+}

@@ -1,0 +1,74 @@
+import { graphql } from '../../api/graphql.js';
+import { badge, progressBar, statusBadge, toneOf } from '../../components/badges.js';
+import { listTable } from '../../components/list-table.js';
+import { timeAgo } from '../../components/time-ago.js';
+import { h } from '../../lib/dom.js';
+import { count, duration, sentenceCase } from '../../lib/format.js';
+import { hrefWith } from '../../lib/route.js';
+import { FIGURES } from '../quality/outcome.js';
+
+export const LISTED_JOB = graphql(
+  `
+    fragment ListedJob on Job {
+      id
+      status
+      progress
+      errorCode
+      recipeName
+      createdAt
+      startedAt
+      finishedAt
+      dataset {
+        name
+      }
+      version {
+        number
+      }
+      report {
+        ...ReportFigures
+      }
+    }
+  `,
+  [FIGURES],
+);
+
+/** @typedef {import('gql.tada').ResultOf<typeof LISTED_JOB>} Job */
+
+/** @param {Pick<Job, 'startedAt' | 'finishedAt'>} job */
+export const timeTaken = ({ startedAt, finishedAt }) =>
+  startedAt && finishedAt && duration(Math.max(0, Date.parse(finishedAt) - Date.parse(startedAt)));
+
+/** @param {Job} job */
+function standing({ status, progress, errorCode, report, dataset }) {
+  if (report) return badge(`${sentenceCase(report.status)} · ${report.score}`, toneOf(report.status));
+  if (errorCode) return h('code', { class: 'muted' }, errorCode);
+  return (
+    status === 'PROCESSING' &&
+    h('div', { class: 'job-progress' }, progressBar(progress, `Progress of ${dataset.name}`), `${progress}%`)
+  );
+}
+
+/** @param {Job[]} items */
+export const jobTable = (items) =>
+  listTable({
+    label: 'Jobs',
+    items,
+    hrefOf: ({ id }) => hrefWith({ job: id, tab: null, page: null }),
+    columns: [
+      {
+        title: 'Dataset',
+        class: 'wide',
+        cell: ({ dataset, version }) => [
+          h('bdi', {}, dataset.name),
+          h('span', { class: 'muted' }, ` v${version.number}`),
+        ],
+      },
+      { title: 'Recipe', class: 'optional job-recipe-name', cell: ({ recipeName }) => recipeName ?? '–' },
+      { title: 'Status', cell: ({ status }) => statusBadge(status) },
+      { title: 'Outcome', class: 'job-standing', cell: standing },
+      { title: 'Clean', class: 'number optional', cell: ({ report }) => report && count(report.cleanRows) },
+      { title: 'Rejected', class: 'number optional', cell: ({ report }) => report && count(report.rejectedRows) },
+      { title: 'Took', class: 'number optional muted', cell: timeTaken },
+      { title: 'Submitted', class: 'optional muted', cell: ({ createdAt }) => timeAgo(createdAt) },
+    ],
+  });

@@ -1,0 +1,98 @@
+import { graphql } from '../../api/graphql.js';
+import { badge, statusBadge, toneOf } from '../../components/badges.js';
+import { notice } from '../../components/states.js';
+import { h } from '../../lib/dom.js';
+import { count, counted, percent } from '../../lib/format.js';
+
+export const FIGURES = graphql(`
+  fragment ReportFigures on Report {
+    id
+    status
+    score
+    rowCount
+    cleanRows
+    rejectedRows
+    passedChecks
+    failedChecks
+  }
+`);
+
+export const OUTCOME = graphql(
+  `
+    fragment ReportOutcome on Report {
+      ...ReportFigures
+      duplicateRows
+      gate {
+        passed
+        reasons
+      }
+    }
+  `,
+  [FIGURES],
+);
+
+/** @typedef {import('gql.tada').ResultOf<typeof FIGURES>} Figures */
+/** @typedef {import('gql.tada').ResultOf<typeof OUTCOME>} Outcome */
+
+/** @param {Figures} report */
+export const scoreRing = ({ score, status }) =>
+  h(
+    'div',
+    { class: ['quality-ring', toneOf(status)], style: { '--score': `${score}%` } },
+    h('span', { class: 'hidden-label' }, 'Score '),
+    score,
+  );
+
+/** @param {Figures} report */
+export function checksInWords({ passedChecks, failedChecks }) {
+  const all = passedChecks + failedChecks;
+  if (all === 0) return 'No checks ran';
+  return failedChecks > 0
+    ? `${count(failedChecks)} of ${counted(all, 'check')} failed`
+    : `${counted(all, 'check')} passed`;
+}
+
+/**
+ * @param {string} name
+ * @param {number} rows
+ * @param {number} [of]
+ */
+const figure = (name, rows, of) =>
+  h(
+    'div',
+    {},
+    h('dt', {}, name),
+    h('dd', {}, count(rows), of && rows ? h('span', { class: 'hint' }, ` ${percent((100 * rows) / of)}`) : null),
+  );
+
+/**
+ * A report at a glance.
+ * @param {Outcome} report
+ * @param {import('../../lib/dom.js').Child} [link] Follows the words on the checks.
+ */
+export function outcome(report, link) {
+  const { status, gate, rowCount, cleanRows, rejectedRows, duplicateRows } = report;
+  const gateBadge = gate.passed ? badge('Gate passed', 'good') : badge('Gate not passed', 'warn');
+  return [
+    h(
+      'div',
+      { class: 'quality-outcome' },
+      scoreRing(report),
+      h(
+        'div',
+        { class: 'quality-verdict' },
+        h('div', { class: 'cluster' }, statusBadge(status), gateBadge),
+        h('p', { class: 'muted' }, checksInWords(report), link && [' · ', link]),
+      ),
+      h(
+        'dl',
+        { class: 'quality-figures' },
+        figure('Rows', rowCount),
+        figure('Clean', cleanRows, rowCount),
+        figure('Rejected', rejectedRows, rowCount),
+        figure('Duplicates', duplicateRows),
+      ),
+    ),
+    !gate.passed && notice('warn', ['By the gate, these rows are not fit to deliver. ', gate.reasons.join(' ')]),
+  ];
+}

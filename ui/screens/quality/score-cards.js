@@ -1,0 +1,115 @@
+import { graphql } from '../../api/graphql.js';
+import { request } from '../../api/request.js';
+import { statusBadge } from '../../components/badges.js';
+import { button } from '../../components/button.js';
+import { liveView } from '../../components/live-view.js';
+import { cursorPager, PAGE_INFO, pageVariables } from '../../components/pager.js';
+import { emptyState } from '../../components/states.js';
+import { timeAgo } from '../../components/time-ago.js';
+import { h } from '../../lib/dom.js';
+import { compact, counted } from '../../lib/format.js';
+import { href, watchQuery } from '../../lib/route.js';
+import { searchBox } from './filters.js';
+import { checksInWords, FIGURES, scoreRing } from './outcome.js';
+
+const SCORE_CARDS = graphql(
+  `
+    query ScoreCards($search: String, $first: Int, $after: String, $last: Int, $before: String) {
+      datasets(search: $search, first: $first, after: $after, last: $last, before: $before) {
+        totalCount
+        pageInfo {
+          ...PageInfo
+        }
+        nodes {
+          id
+          name
+          rowCount
+          version {
+            number
+          }
+          latestReport {
+            ...ReportFigures
+            createdAt
+            job {
+              version {
+                number
+              }
+            }
+          }
+        }
+      }
+    }
+  `,
+  [PAGE_INFO, FIGURES],
+);
+
+/** @typedef {import('gql.tada').ResultOf<typeof SCORE_CARDS>['datasets']['nodes'][number]} Dataset */
+
+// Fills whole rows of two, three and four cards.
+const PAGE_SIZE = 24;
+
+/** @param {Dataset} dataset */
+function scoreCard({ id, name, rowCount, version, latestReport: report }) {
+  const newJob = href('/jobs/new', { dataset: id });
+  /** @type {(label: string, to: string) => HTMLElement} */
+  const link = (label, to) => h('a', { href: to, dir: 'auto', 'data-key': `${id}/${to}/${label}` }, label);
+  const lines = report
+    ? [checksInWords(report), `${compact(report.rejectedRows)} of ${compact(report.rowCount)} rejected`]
+    : ['Never checked', counted(rowCount, 'row')];
+  const isCurrent = report?.job.version.number === version.number;
+  return h(
+    'li',
+    { class: 'card quality-card' },
+    h(
+      'div',
+      { class: 'quality-card-line' },
+      h('h2', { class: 'truncate' }, link(name, report ? href(`/quality/reports/${report.id}`) : newJob)),
+      report && statusBadge(report.status),
+    ),
+    h(
+      'div',
+      { class: 'quality-card-score' },
+      report ? scoreRing(report) : h('div', { class: 'quality-ring neutral', 'aria-hidden': true }, '–'),
+      h('div', {}, h('p', {}, lines[0]), h('p', { class: 'muted' }, lines[1])),
+    ),
+    h(
+      'div',
+      { class: 'quality-card-line quality-card-foot' },
+      report && h('span', { class: 'truncate' }, `v${report.job.version.number} · `, timeAgo(report.createdAt)),
+      !isCurrent && link(report ? `Check v${version.number}` : 'Run checks', newJob),
+      report && link('History', href('/quality', { dataset: id })),
+    ),
+  );
+}
+
+/** @param {boolean} isNarrowed */
+const noDatasets = (isNarrowed) =>
+  isNarrowed
+    ? emptyState({
+        icon: 'search',
+        title: 'No dataset matches',
+        actions: button('Show all', { href: href('/quality') }),
+      })
+    : emptyState({
+        icon: 'quality',
+        title: 'Nothing to check yet',
+        text: 'Add a dataset and run a recipe on it. Its score will show here.',
+        actions: button('Add a dataset', { icon: 'plus', href: href('/datasets/new') }),
+      });
+
+/** @param {AbortSignal} signal */
+export function scoreCards(signal) {
+  const content = h('div');
+  watchQuery(['search', 'after', 'before'], signal, ({ search, after, before }, shown) =>
+    liveView(content, {
+      signal: shown,
+      topics: ['DATASET', 'REPORT'],
+      load: () => request(SCORE_CARDS, { search, ...pageVariables({ after, before }, PAGE_SIZE) }, shown),
+      draw: ({ datasets }) =>
+        datasets.nodes.length === 0
+          ? noDatasets(Boolean(search || after || before))
+          : [h('ul', { class: 'quality-cards' }, datasets.nodes.map(scoreCard)), cursorPager(datasets, 'dataset')],
+    }),
+  );
+  return { controls: searchBox('Find a dataset', signal), content };
+}
