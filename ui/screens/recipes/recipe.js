@@ -1,2 +1,87 @@
+import { request } from '../../api/request.js';
+import { button } from '../../components/button.js';
+import { pageHeader } from '../../components/layout.js';
+import { liveView } from '../../components/live-view.js';
+import { emptyState } from '../../components/states.js';
+import { fill, h } from '../../lib/dom.js';
+import { go, href, hrefWith, watchQuery } from '../../lib/route.js';
+import { activeSwitch } from './active-switch.js';
+import { loadCatalogue } from './catalogue.js';
+import { TOGGLE_RECIPE } from './recipe-mutations.js';
+import { loadFit, loadRecipe } from './recipe-queries.js';
+import { workbench } from './workbench.js';
+
+const PARENT = { label: 'Recipes', href: href('/recipes') };
+
+/**
+ * @param {import('./recipe-queries.js').Recipe} recipe
+ * @param {HTMLElement} run
+ */
+function header(recipe, run) {
+  const { id, name, description } = recipe;
+  const toggle = activeSwitch(recipe, 'The recipe', (active) => request(TOGGLE_RECIPE, { id, active }));
+  /** @type {(label: string, open: string, icon: 'edit' | 'code') => HTMLElement} */
+  const opener = (label, open, icon) => button(label, { icon, key: open, onClick: () => go(hrefWith({ open })) });
+  return pageHeader(name, {
+    parent: PARENT,
+    aside: h(
+      'p',
+      { class: 'muted truncate recipe-description', dir: 'auto', 'data-tip': description || null },
+      description,
+    ),
+    actions: [
+      h(
+        'label',
+        { class: 'choice muted recipe-active', 'data-tip': 'Only an active recipe can be run' },
+        toggle,
+        'Active',
+      ),
+      opener('Settings', 'settings', 'edit'),
+      opener('YAML', 'yaml', 'code'),
+      run,
+    ],
+  });
+}
+
+const notFound = () => [
+  pageHeader('Not found', { parent: PARENT }),
+  emptyState({
+    icon: 'search',
+    title: 'There is no such recipe',
+    text: 'It may have been deleted.',
+    actions: button('See all recipes', { href: PARENT.href }),
+  }),
+];
+
 /** @type {import('../../frame/screens.js').Screen} */
-export function show() {}
+export function show(page, { params: { id = '' }, signal }) {
+  const [top, below] = [h('div'), h('div', { class: 'page-fill' })];
+  page.append(top, below);
+  /** @type {import('./catalogue.js').Catalogue | undefined} */
+  let catalogue;
+  /** @type {ReturnType<typeof workbench> | undefined} */
+  let bench;
+  let choosesDataset = true;
+
+  watchQuery(['dataset', 'edit'], signal, ({ dataset: datasetId, edit: beforeRuleId }, shown) =>
+    liveView(top, {
+      signal: shown,
+      topics: ['RECIPE', 'DATASET'],
+      load: () =>
+        Promise.all([
+          loadRecipe(id, shown),
+          datasetId || choosesDataset ? loadFit({ recipeId: id, datasetId, beforeRuleId }, shown) : null,
+          catalogue ?? loadCatalogue(shown).then((loaded) => void (catalogue = loaded)),
+        ]).then(([recipe, fit]) => ({ recipe, fit })),
+      draw({ recipe, fit }) {
+        below.hidden = !recipe;
+        if (!recipe || !catalogue) return notFound();
+        choosesDataset = false;
+        if (fit && !datasetId) go(hrefWith({ dataset: fit.datasetId }), { replace: true });
+        if (!bench) fill(below, (bench = workbench(recipe, catalogue, signal)).element);
+        bench.show(recipe, fit, datasetId ?? fit?.datasetId);
+        return header(recipe, bench.run);
+      },
+    }),
+  );
+}

@@ -1,2 +1,129 @@
+import { graphql } from '../../api/graphql.js';
+import { request } from '../../api/request.js';
+import { button } from '../../components/button.js';
+import { confirmDialog } from '../../components/dialog.js';
+import { pageHeader } from '../../components/layout.js';
+import { listTable } from '../../components/list-table.js';
+import { liveView } from '../../components/live-view.js';
+import { cursorPager, PAGE_INFO, pageVariables } from '../../components/pager.js';
+import { emptyState } from '../../components/states.js';
+import { timeAgo } from '../../components/time-ago.js';
+import { h } from '../../lib/dom.js';
+import { count } from '../../lib/format.js';
+import { currentAddress, go, href, hrefWith, watchQuery } from '../../lib/route.js';
+import { activeSwitch } from './active-switch.js';
+import { openImport } from './import-dialog.js';
+import { openNewRecipe } from './new-recipe-dialog.js';
+import { queryBox } from './query-box.js';
+import { DELETE_RECIPE, TOGGLE_RECIPE } from './recipe-mutations.js';
+import { recipeTabs } from './recipe-tabs.js';
+
+const RECIPES = graphql(
+  `
+    query RecipeList($search: String, $first: Int, $after: String, $last: Int, $before: String) {
+      recipes(search: $search, first: $first, after: $after, last: $last, before: $before) {
+        totalCount
+        pageInfo {
+          ...PageInfo
+        }
+        nodes {
+          id
+          name
+          description
+          active
+          updatedAt
+          rules {
+            id
+          }
+          checks {
+            id
+          }
+        }
+      }
+    }
+  `,
+  [PAGE_INFO],
+);
+
+const starters = () => [
+  button('Import', { icon: 'upload', key: 'import', onClick: () => go(hrefWith({ import: 1 })) }),
+  button('New recipe', { icon: 'plus', kind: 'primary', key: 'new', onClick: () => go(hrefWith({ new: 1 })) }),
+];
+
+/**
+ * @param {import('gql.tada').ResultOf<typeof RECIPES>['recipes']['nodes']} items
+ * @param {AbortSignal} signal
+ */
+function recipeTable(items, signal) {
+  /** @param {(typeof items)[number]} recipe */
+  function actions({ id, name, active }) {
+    const text = `${name} goes, with the rules and checks that were made in it and that no other recipe has. Its jobs and reports stay.`;
+    const onConfirm = () => request(DELETE_RECIPE, { id });
+    const onClick = () => confirmDialog({ title: 'Delete this recipe?', text, action: 'Delete', onConfirm, signal });
+    const run = href('/jobs/new', { recipe: id });
+    return [
+      active && button(`Run ${name}`, { icon: 'play', iconOnly: true, kind: 'quiet', key: `run/${id}`, href: run }),
+      button(`Delete ${name}`, { icon: 'trash', iconOnly: true, kind: 'quiet', key: `delete/${id}`, onClick }),
+    ];
+  }
+  return listTable({
+    label: 'Recipes',
+    items,
+    hrefOf: ({ id }) => href(`/recipes/${id}`),
+    columns: [
+      { title: 'Name', class: 'recipe-name', cell: ({ name }) => name },
+      { title: 'Description', class: 'wide optional muted', cell: ({ description }) => description },
+      { title: 'Rules', class: 'number optional', cell: ({ rules }) => count(rules.length) },
+      { title: 'Checks', class: 'number optional', cell: ({ checks }) => count(checks.length) },
+      { title: 'Changed', class: 'optional muted', cell: ({ updatedAt }) => timeAgo(updatedAt) },
+      {
+        title: 'Active',
+        class: 'recipe-switch-cell',
+        cell: (recipe) =>
+          activeSwitch(recipe, recipe.name, (active) => request(TOGGLE_RECIPE, { id: recipe.id, active })),
+      },
+      { title: 'Actions', class: 'actions', cell: actions },
+    ],
+  });
+}
+
+/** @param {boolean} isFiltered */
+const nothing = (isFiltered) =>
+  emptyState(
+    isFiltered
+      ? { icon: 'search', title: 'No recipe matches', actions: button('Show all', { href: href('/recipes') }) }
+      : {
+          icon: 'recipes',
+          title: 'No recipes yet',
+          text: 'A recipe holds the rules that clean a table and the checks that set bad rows aside. Make it once, and run it on each new file.',
+          actions: button('Make the first', { kind: 'primary', href: href('/recipes', { new: 1 }) }),
+        },
+  );
+
 /** @type {import('../../frame/screens.js').Screen} */
-export function show() {}
+export function show(page, { signal }) {
+  const list = h('div');
+  page.append(
+    pageHeader('Recipes', { actions: starters() }),
+    h('div', { class: 'toolbar recipe-toolbar' }, recipeTabs('recipe'), queryBox('search', 'Search recipes', signal)),
+    list,
+  );
+
+  watchQuery(['search', 'after', 'before'], signal, ({ search, after, before }, shown) =>
+    liveView(list, {
+      signal: shown,
+      topics: ['RECIPE'],
+      load: () => request(RECIPES, { search, ...pageVariables({ after, before }) }, shown),
+      draw: ({ recipes }) =>
+        recipes.nodes.length > 0
+          ? [recipeTable(recipes.nodes, signal), cursorPager(recipes, 'recipe')]
+          : nothing(Boolean(search ?? after ?? before)),
+    }),
+  );
+
+  watchQuery(['new', 'import'], signal, (query, shown) => {
+    const dialog = { signal: shown, onDismiss: () => go(hrefWith({ new: null, import: null, dataset: null })) };
+    if (query.new) void openNewRecipe(currentAddress().query.dataset, dialog);
+    else if (query.import) openImport(dialog);
+  });
+}

@@ -1,0 +1,40 @@
+import { count, sentenceCase } from '../../lib/format.js';
+import { propertiesOf } from './catalogue.js';
+import { nounOf } from './definitions.js';
+import { labelOf } from './form/schema.js';
+
+/** @import { Definition } from './definitions.js' */
+
+const MOST_ITEMS = 8;
+
+/**
+ * @param {unknown} value
+ * @returns {string}
+ */
+function briefly(value) {
+  if (typeof value === 'string') return /^$|^\s|\s$|^null$/.test(value) ? JSON.stringify(value) : value.slice(0, 200);
+  if (typeof value !== 'object' || value === null) return String(value);
+  const entries = Object.entries(value);
+  const shown = entries
+    .slice(0, MOST_ITEMS)
+    .map(([key, item]) => (Array.isArray(value) ? briefly(item) : `${briefly(key)} → ${briefly(item)}`));
+  return shown.join(', ') + (entries.length > MOST_ITEMS ? ` and ${count(entries.length - MOST_ITEMS)} more` : '');
+}
+
+/**
+ * A rule or a check in a few words. `details` has the parameters that are not at their default.
+ * @param {Definition} definition
+ * @param {import('./catalogue.js').Catalogue} catalogue
+ */
+export function summaryOf(definition, catalogue) {
+  const { type, column, name } = definition;
+  const properties = propertiesOf(catalogue[nounOf(definition)].find((entry) => entry.type === type));
+  const details = Object.entries(definition.params ?? {})
+    .filter(([key, value]) => value !== properties[key]?.default)
+    .map(([key, value]) => {
+      const label = labelOf(key, properties[key]).toLowerCase();
+      return value === true ? label : `${label}: ${briefly(value)}`;
+    });
+  const [kind, target] = [sentenceCase(type), column === '*' ? 'every column' : (column ?? '')];
+  return { kind, target, label: `${kind} ${target}`.trim(), details: [name, ...details].filter(Boolean).join(' · ') };
+}

@@ -1,0 +1,56 @@
+import { select } from '../../../components/form.js';
+import { h } from '../../../lib/dom.js';
+import { sentenceCase } from '../../../lib/format.js';
+import { listEditor } from './list-editor.js';
+import { pairEditor } from './pair-editor.js';
+import { allows, FormProblem } from './schema.js';
+import { textControl } from './text-control.js';
+
+/** @import { MakeControl } from './schema.js' */
+
+/** @type {MakeControl} */
+function flagControl(schema, initial, { label, isRequired }) {
+  const input = h('input', { type: 'checkbox', checked: initial === true, 'aria-label': label });
+  const canBeAbsent = !isRequired && !('default' in schema) && initial === undefined;
+  return { element: input, input, value: () => (canBeAbsent && !input.checked ? undefined : input.checked) };
+}
+
+/** @type {MakeControl} */
+function choiceControl(schema, initial, { label, isRequired }) {
+  const choices = (schema.enum ?? []).map((value) => ({ value, label: sentenceCase(value) }));
+  const none = 'default' in schema ? [] : [{ value: '', label: isRequired ? 'Choose…' : 'None' }];
+  const input = select({ 'aria-label': label }, [...none, ...choices], typeof initial === 'string' ? initial : '');
+  return { element: input, input, value: () => input.value || undefined };
+}
+
+/**
+ * For a shape that has no control of its own, so that every type has a form.
+ * @type {MakeControl}
+ */
+function jsonControl(_schema, initial, { label }) {
+  const input = h('textarea', { class: 'mono', placeholder: 'JSON', spellcheck: 'false', 'aria-label': label });
+  input.value = JSON.stringify(initial) ?? '';
+  /** @type {(key: string, value: unknown, parsed?: { source?: string }) => unknown} */
+  const digitsAsText = (_key, value, parsed) => (typeof value === 'number' ? parsed?.source : value);
+  function value() {
+    try {
+      return input.value.trim() ? JSON.parse(input.value, digitsAsText) : undefined;
+    } catch (error) {
+      throw new FormProblem(`This must be JSON. ${/** @type {Error} */ (error).message}.`);
+    }
+  }
+  return { element: input, input, value };
+}
+
+/** @param {import('./schema.js').Schema} schema */
+function makerFor(schema) {
+  if (schema.enum) return choiceControl;
+  if (allows(schema, 'boolean')) return flagControl;
+  if (allows(schema, 'array')) return listEditor;
+  if (typeof schema.additionalProperties === 'object') return pairEditor;
+  return ['string', 'number', 'integer'].some((type) => allows(schema, type)) ? textControl : jsonControl;
+}
+
+/** @type {MakeControl} */
+export const controlFor = (schema, initial, options) =>
+  makerFor(schema)(schema, initial === undefined ? schema.default : initial, options);

@@ -1,0 +1,21 @@
+/** Common patterns, each with how it writes one moment. Its day is over 12, so it cannot be taken for a month. */
+export const DATE_PATTERNS = [
+  { value: 'yyyy-MM-dd', note: '2031-03-25' },
+  { value: 'MM/dd/yyyy', note: '03/25/2031' },
+  { value: 'dd/MM/yyyy', note: '25/03/2031' },
+  { value: 'dd.MM.yyyy', note: '25.03.2031' },
+  { value: 'dd-MM-yyyy', note: '25-03-2031' },
+  { value: 'yyyy/MM/dd', note: '2031/03/25' },
+  { value: 'yyyyMMdd', note: '20310325' },
+  { value: 'M/d/yy', note: '3/25/31' },
+  { value: 'dd/MM/yy', note: '25/03/31' },
+  { value: 'd MMM yyyy', note: '25 Mar 2031' },
+  { value: 'dd-MMM-yyyy', note: '25-Mar-2031' },
+  { value: 'MMM d, yyyy', note: 'Mar 25, 2031' },
+  { value: 'MMMM d, yyyy', note: 'March 25, 2031' },
+  { value: 'yyyy-MM', note: '2031-03' },
+  { value: 'yyyy-MM-dd HH:mm:ss', note: '2031-03-25 14:05:09' },
+  { value: "yyyy-MM-dd'T'HH:mm:ss", note: '2031-03-25T14:05:09' },
+  { value: 'dd/MM/yyyy HH:mm', note: '25/03/2031 14:05' },
+  { value: 'M/d/yyyy h:mm a', note: '3/25/2031 2:05 PM' },
+];

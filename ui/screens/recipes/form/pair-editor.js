@@ -1,0 +1,69 @@
+import { icon } from '../../../components/icon.js';
+import { h } from '../../../lib/dom.js';
+import { controlFor } from './controls.js';
+import { holdsValue } from './list-editor.js';
+import { rowsEditor } from './rows-editor.js';
+import { allows, FormProblem } from './schema.js';
+import { textControl } from './text-control.js';
+
+/**
+ * Edits an object whose keys are the user's own.
+ * @param {import('./schema.js').Schema} schema
+ * @param {unknown} initial
+ * @param {import('./schema.js').ControlOptions & { headings?: [string, string] }} options
+ * @returns {import('./schema.js').Control}
+ */
+export function pairEditor({ additionalProperties }, initial, { columns, headings = ['From', 'To'] }) {
+  const targets = typeof additionalProperties === 'object' ? additionalProperties : {};
+
+  /** @param {[string, unknown]} [pair] */
+  function makeRow(pair) {
+    const key = textControl({ type: 'string' }, pair?.[0], { label: headings[0], columns });
+    const target = controlFor(targets, pair?.[1], { label: headings[1], columns, isRequired: true });
+    return {
+      cells: [key.element, icon('forward'), target.element],
+      key,
+      target,
+      isBlank: () => !holdsValue(key) && (!holdsValue(target) || target.value() === ''),
+    };
+  }
+
+  /**
+   * @param {string[][]} pasted
+   * @returns {[string, unknown][]}
+   */
+  function fromPaste(pasted) {
+    if (pasted.some((cells) => cells.length < 2 || cells.slice(2).some(Boolean)))
+      throw new FormProblem(`Copy exactly two columns: ${headings.join(', then ')}.`);
+    // As in a file, an empty cell is null.
+    return pasted.map(([key = '', target]) => [key, target || (allows(targets, 'null') ? null : undefined)]);
+  }
+
+  const { element, rows } = rowsEditor({ noun: 'pair', items: Object.entries(initial ?? {}), makeRow, fromPaste });
+
+  /** Marks each key that an earlier pair has too, and returns the first. */
+  function markRepeats() {
+    const seen = new Set();
+    const repeats = rows().filter(({ key }) => {
+      const isRepeat = seen.size === seen.add(key.value() ?? '').size;
+      if (key.input) key.input.ariaInvalid = isRepeat ? 'true' : null;
+      return isRepeat;
+    });
+    return repeats[0];
+  }
+
+  function value() {
+    const repeat = markRepeats();
+    if (repeat) throw new FormProblem(`“${String(repeat.key.value() ?? '')}” is there twice. Keep one.`);
+    const pairs = rows().map(({ key, target }) => [key.value() ?? '', target.value()]);
+    const unfinished = pairs.find(([, target]) => target === undefined);
+    if (unfinished) throw new FormProblem(`“${String(unfinished[0])}” has nothing beside it.`);
+    // Unlike an assignment, this makes `__proto__` a key like any other.
+    return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+  }
+
+  element.addEventListener('input', markRepeats);
+  const head = headings.map((heading) => h('span', {}, heading));
+  element.prepend(h('div', { class: 'hint recipe-pair-head', 'aria-hidden': true }, head));
+  return { element, value };
+}

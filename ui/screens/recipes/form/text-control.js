@@ -1,0 +1,62 @@
+import { icon } from '../../../components/icon.js';
+import { h } from '../../../lib/dom.js';
+import { DATE_PATTERNS } from './date-patterns.js';
+import { allows, tellOfInput } from './schema.js';
+import { suggest } from './suggestions.js';
+
+/**
+ * Text, or a number as it is typed: the server reads it, so no digit is lost.
+ * @type {import('./schema.js').MakeControl}
+ */
+export function textControl(schema, initial, { label, isRequired, columns }) {
+  const { format } = schema;
+  const original = typeof initial === 'string' || typeof initial === 'number' ? String(initial) : '';
+  const isNumber = format === 'decimal' || !allows(schema, 'string');
+  const takesEmpty = !isNumber && !schema.minLength && !schema.pattern;
+  const emptyIsValue = takesEmpty && (isRequired || 'default' in schema || initial === '');
+  const input = h(/[\r\n]/.test(original) || format === 'sql' ? 'textarea' : 'input', {
+    class: [['regex', 'date-pattern', 'sql'].includes(format ?? '') && 'mono'],
+    'aria-label': label,
+    autocomplete: 'off',
+    autocapitalize: 'none',
+    spellcheck: 'false',
+  });
+  input.value = original;
+  // A browser rewrites the line ends of what it is given.
+  const asShown = input.value;
+
+  let isNull = initial === null;
+  const nullSwitch =
+    allows(schema, 'null') &&
+    h('button', { type: 'button', class: 'recipe-null', 'data-tip': 'No value at all', onclick: switchNull }, 'null');
+  const example = format === 'date-pattern' && h('span', { class: 'recipe-example', 'aria-hidden': true });
+  const offered =
+    format === 'column'
+      ? suggest(input, () => columns().map((value) => ({ value, note: value === '*' ? 'every column' : undefined })))
+      : example && suggest(input, () => DATE_PATTERNS);
+
+  function switchNull() {
+    isNull = !isNull;
+    input.value = '';
+    tellOfInput(input);
+  }
+
+  function draw() {
+    isNull &&= input.value === '';
+    input.placeholder = isNull ? 'null' : emptyIsValue ? 'empty text' : String(schema.default ?? '');
+    if (nullSwitch) nullSwitch.ariaPressed = String(isNull);
+    if (example) example.textContent = DATE_PATTERNS.find(({ value }) => value === input.value)?.note ?? '';
+  }
+
+  function value() {
+    if (isNull) return null;
+    const typed = isNumber ? input.value.trim() : input.value;
+    if (typed === '') return emptyIsValue ? '' : undefined;
+    return typed === asShown ? initial : typed;
+  }
+
+  input.addEventListener('input', draw);
+  draw();
+  const element = h('div', { class: 'recipe-text' }, input, nullSwitch, example, offered && [icon('down'), offered]);
+  return { element, input, value };
+}

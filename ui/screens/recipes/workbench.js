@@ -1,0 +1,89 @@
+import { request } from '../../api/request.js';
+import { button } from '../../components/button.js';
+import { h } from '../../lib/dom.js';
+import { go, href, hrefWith, watchQuery } from '../../lib/route.js';
+import { openAddExisting } from './add-existing.js';
+import { editor } from './editor.js';
+import { previewPane } from './preview-pane.js';
+import { recipeContents } from './recipe-contents.js';
+import { ADD_TO_RECIPE } from './recipe-mutations.js';
+import { openSettings } from './settings-dialog.js';
+import { openTestDrawer } from './test-drawer.js';
+import { typeGallery } from './type-gallery.js';
+import { withDraft } from './with-draft.js';
+import { openYaml } from './yaml-dialog.js';
+
+/** @import { Fit, Recipe } from './recipe-queries.js' */
+
+/**
+ * Where a recipe is edited: its rules and checks beside the form, above the preview.
+ * @param {Recipe} recipe
+ * @param {import('./catalogue.js').Catalogue} catalogue
+ * @param {AbortSignal} signal
+ */
+export function workbench(recipe, catalogue, signal) {
+  const { id } = recipe;
+  /** @type {Fit | null} */
+  let fit = null;
+  /** @type {string | undefined} */
+  let datasetId;
+
+  const columns = () => fit?.columns ?? [];
+  const contents = recipeContents(id, catalogue, signal);
+  const preview = previewPane(signal);
+  const editing = editor({
+    catalogue,
+    signal,
+    recipeId: id,
+    idle: typeGallery(catalogue),
+    columns,
+    create: (noun, input) => request(ADD_TO_RECIPE, { id, [`${noun}s`]: [input] }),
+    onChange: update,
+  });
+  // A job runs what is saved, and that must be what the preview shows.
+  const run = button('Run', {
+    icon: 'play',
+    kind: 'primary',
+    key: 'run',
+    onClick: async () => (await editing.save()) && go(href('/jobs/new', { dataset: datasetId, recipe: id })),
+  });
+
+  function update() {
+    const [draft, unsaved] = [editing.draft(), editing.unsavedIds()];
+    /** @param {import('./definitions.js').Definition} definition */
+    const marked = (definition) => ({
+      ...definition,
+      isEdited: definition.id === editing.editedId(),
+      isUnsaved: unsaved.includes(definition.id),
+      misfit: fit?.misfits.find((misfit) => misfit.id === definition.id)?.message,
+    });
+    contents.show({ rule: recipe.rules.map(marked), check: recipe.checks.map(marked) });
+    const chosen = draft?.values ? withDraft(recipe, draft, fit?.aliased) : { recipeId: id };
+    preview.show(datasetId ? { datasetId, ...chosen } : null, draft);
+    run.lastChild?.replaceWith(draft ? 'Save and run' : 'Run');
+    run.toggleAttribute('disabled', !recipe.active);
+  }
+
+  const watchDialogs = () =>
+    watchQuery(['open'], signal, ({ open }, shown) => {
+      const dialog = { signal: shown, onDismiss: () => go(hrefWith({ open: null })) };
+      if (open === 'settings') openSettings(recipe, columns, dialog);
+      else if (open === 'yaml') openYaml(id, dialog);
+      else if (open === 'rules' || open === 'checks')
+        openAddExisting(id, open === 'rules' ? 'rule' : 'check', catalogue, dialog);
+      else if (open === 'test')
+        openTestDrawer({ ...withDraft(recipe, editing.draft(), fit?.aliased), datasetId, ...dialog });
+    });
+  // By then `show` has told of the dataset.
+  queueMicrotask(watchDialogs);
+
+  return {
+    element: h('div', { class: 'recipe-workbench' }, contents.element, editing.element, preview.element),
+    run,
+    /** @type {(recipe: Recipe, fit: Fit | null, datasetId?: string) => void} */
+    show(...now) {
+      [recipe, fit, datasetId] = now;
+      update();
+    },
+  };
+}
