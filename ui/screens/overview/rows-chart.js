@@ -25,9 +25,11 @@ const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 /** @param {AbortSignal} signal */
 export function rowsCard(signal) {
   const chart = barChart({ label: 'Rows in each of the last 24 hours', axis: 'Hour', signal });
-  const caption = h('div', { class: 'overview-caption muted' });
+  const caption = h('span', { class: 'muted' });
+  // Holds the loading and error states, since the chart is never drawn afresh.
+  const state = h('div');
 
-  const refresh = liveView(caption, {
+  const refresh = liveView(state, {
     signal,
     topics: ['EVENT'],
     load: () => request(HOURS, {}, signal),
@@ -42,7 +44,8 @@ export function rowsCard(signal) {
         ],
       });
       const total = [...clean, ...rejected].reduce((sum, rows) => sum + rows, 0);
-      return `${total > 0 ? counted(total, 'row') : 'No rows'} in the last 24 hours`;
+      caption.textContent = `${total > 0 ? counted(total, 'row') : 'No rows'} in the last 24 hours`;
+      return null;
     },
   });
 
@@ -54,5 +57,5 @@ export function rowsCard(signal) {
   }
   atNextHour();
 
-  return card({ title: 'Rows an hour' }, h('div', { class: 'overview-rows' }, caption, chart.element));
+  return card({ title: 'Rows an hour', actions: caption }, h('div', { class: 'overview-rows' }, state, chart.element));
 }
