@@ -27,6 +27,9 @@ export function binLabel({ from, to }, type) {
  */
 export function histogram({ histogram: bins, type, min, max }) {
   if (!bins) return null;
+  // Two dates with their times would not fit under a header's chart.
+  const days = [min, max].map((end) => end?.slice(0, 10));
+  const ends = type === 'DATE' && days[0] !== days[1] ? days : [min, max];
   const most = Math.max(...bins.map((bin) => bin.count));
   const bars = bins.map((bin) =>
     h('span', {
@@ -42,7 +45,7 @@ export function histogram({ histogram: bins, type, min, max }) {
     h(
       'span',
       { class: 'column-ends' },
-      [min, max].map((end) => h('span', { class: 'truncate' }, end)),
+      ends.map((end) => h('span', { class: 'truncate' }, end)),
     ),
   );
 }

@@ -29,7 +29,7 @@ function wholeProfile(profile, rowCount) {
       ['Type', typeBadge(profile)],
       ['Nulls', withShare(nullCount)],
       ['Different values', count(distinctCount)],
-      ['Share that differ', percent(uniqueRatePct)],
+      ['Uniqueness', percent(uniqueRatePct)],
       ['Least', cellText(min)],
       ['Greatest', cellText(max)],
     ]),
@@ -42,7 +42,11 @@ function wholeProfile(profile, rowCount) {
       part('Most frequent', valueBars(topValues, rowCount, withShare)),
       part(
         'First values',
-        samples.map((value) => h('p', { class: 'column-value' }, cellText(value))),
+        h(
+          'div',
+          { class: 'cluster' },
+          samples.map((value) => h('span', { class: 'column-sample' }, cellText(value))),
+        ),
       ),
     ],
   ];

@@ -1,11 +1,20 @@
 import { h } from '../../lib/dom.js';
-import { percent } from '../../lib/format.js';
+import { count, percent } from '../../lib/format.js';
 import { histogram, typeBadge, valueBars } from './column-charts.js';
 
 /** @import { Profile } from './version.js' */
 
 export const [HEADER_HEIGHT, HEADER_WIDTH] = [112, 164];
 const TOP_VALUES = 3;
+
+/**
+ * @param {Profile} profile
+ * @param {number} rowCount
+ */
+const topValues = ({ topValues: values, distinctCount }, rowCount) =>
+  values[0]?.count === 1 && distinctCount > TOP_VALUES
+    ? h('span', { class: 'muted' }, `All ${count(distinctCount)} values differ`)
+    : h('span', {}, valueBars(values.slice(0, TOP_VALUES), rowCount));
 
 /**
  * @param {Profile} profile
@@ -18,7 +27,7 @@ const summary = (profile, rowCount) => [
     typeBadge(profile),
     h('span', { class: profile.nullCount > 0 ? 'has-nulls' : 'muted' }, `${percent(profile.nullRatePct)} null`),
   ),
-  histogram(profile) ?? h('span', {}, valueBars(profile.topValues.slice(0, TOP_VALUES), rowCount)),
+  histogram(profile) ?? topValues(profile, rowCount),
 ];
 
 /**

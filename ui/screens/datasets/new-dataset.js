@@ -1,7 +1,7 @@
 import { button } from '../../components/button.js';
 import { form } from '../../components/form.js';
 import { pageHeader, tabs } from '../../components/layout.js';
-import { toast, toastError } from '../../components/toast.js';
+import { isAbort, toast, toastError } from '../../components/toast.js';
 import { fill, h } from '../../lib/dom.js';
 import { counted } from '../../lib/format.js';
 import { go, href, hrefWith, watchQuery } from '../../lib/route.js';
@@ -44,8 +44,10 @@ export function show(page, { signal }) {
       if (signal.aborted) toast(`“${stored}” has arrived, with ${counted(version.rowCount, 'row')}.`, { link });
       else go(link.href);
     } catch (error) {
-      if (!signal.aborted) throw error;
-      toastError(error);
+      if (signal.aborted) return toastError(error);
+      // The Cancel button, which had the focus, is gone.
+      if (isAbort(error)) submit.focus();
+      throw error;
     }
   }
 

@@ -17,11 +17,11 @@ export const DELIMITERS = new Map([
 const FIELDS = [
   {
     name: 'delimiter',
-    label: 'Separator',
-    hint: 'Comma, semicolon, tab, pipe, or any one character.',
+    label: 'Delimiter',
+    hint: 'What separates values: comma, semicolon, tab, pipe, or any one character.',
     choices: DELIMITERS,
   },
-  { name: 'headerRow', label: 'Header line', hint: 'The line with the column names; 0 for none.', isCount: true },
+  { name: 'headerRow', label: 'Header row', hint: 'The line with the column names; 0 for none.', isCount: true },
 ];
 
 /**

@@ -45,7 +45,7 @@ function rangeOf({ columns, rowCount }, page) {
  */
 export function versionGrid(signal, onColumn, onProfiles) {
   const grid = new DataGrid();
-  const [footer, profileState] = [h('div'), h('div', { class: 'profile-state' })];
+  const [footer, profileState] = [h('div', { class: 'rows-footer' }), h('div', { class: 'profile-state' })];
   const element = h('div', { class: 'page-fill', hidden: true }, profileState, grid, footer);
   const nextVersion = latestOnly(signal);
   /** @type {Version | undefined} */

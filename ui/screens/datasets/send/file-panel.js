@@ -36,7 +36,7 @@ export function filePanel(onChosen) {
     { class: 'send-zone' },
     icon('upload'),
     h('p', { class: 'send-title' }, 'Drop a file anywhere on this page'),
-    h('p', { class: 'muted' }, 'Its separator and header are found, and every value is kept as it is.'),
+    h('p', { class: 'muted' }, 'Its delimiter and header are found, and every value is kept as it is.'),
     button('Choose a file', { key: 'choose-file', onClick: () => chooser.click() }),
   );
   const options = readOptionFields();

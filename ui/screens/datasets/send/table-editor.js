@@ -16,7 +16,7 @@ const MOST_UNDOS = 50;
  */
 export function tableEditor(table, { signal, onChange, onLeave }) {
   const input = h('textarea', {
-    class: 'editor-input',
+    class: 'cells-input',
     rows: 1,
     spellcheck: 'false',
     autocapitalize: 'none',

@@ -38,18 +38,17 @@ function describeDraft() {
 export function tablePanel(signal) {
   const size = h('p', { class: 'muted', role: 'status' }, describeDraft());
   const showSize = debounced(() => (size.textContent = describeDraft()), 150, signal);
-  const keys = h('p', { class: 'hint', tabindex: -1 }, KEYS);
   const { element, change, undo } = tableEditor(draft, {
     signal,
     onChange(table) {
       draft = table;
       showSize();
     },
-    onLeave: () => keys.focus(),
+    onLeave: () => tools.querySelector('button')?.focus(),
   });
   const tools = h(
     'div',
-    { class: 'cluster editor-tools' },
+    { class: 'cluster cells-tools' },
     button('Add row', {
       icon: 'plus',
       onClick: () => change((table, { row, column }) => [withRow(table, row + 1), { row: row + 1, column }]),
@@ -67,7 +66,7 @@ export function tablePanel(signal) {
   addEventListener('beforeunload', (event) => isBlank(draft) || event.preventDefault(), { signal });
 
   return {
-    element: h('div', { class: 'table-editor' }, tools, element, keys),
+    element: h('div', { class: 'table-editor' }, h('p', { class: 'hint' }, KEYS), element, tools),
     async send(name, through) {
       const sent = draft;
       const table = filledPart(sent);

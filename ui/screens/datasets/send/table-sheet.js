@@ -15,9 +15,9 @@ const [COLUMN_WIDTH, NUMBER_WIDTH] = [168, 64];
  * @param {(place: Place) => unknown} onPick
  */
 export function tableSheet(input, signal, onPick) {
-  const [names, body] = [h('div', { class: 'editor-names' }), h('div', { class: 'editor-body' })];
-  const sheet = h('div', { class: 'editor-sheet' }, names, body, input);
-  const element = h('div', { class: 'editor-scroller' }, sheet);
+  const [names, body] = [h('div', { class: 'cells-names' }), h('div', { class: 'cells-body' })];
+  const sheet = h('div', { class: 'cells-sheet' }, names, body, input);
+  const element = h('div', { class: 'cells-scroller' }, sheet);
   let [table, edges, drawn, active] = [EMPTY_TABLE, [0], '', { row: 0, column: 0 }];
 
   /**
@@ -27,14 +27,14 @@ export function tableSheet(input, signal, onPick) {
   const drawRow = (row, columns) =>
     h(
       'div',
-      { class: 'editor-row', 'aria-hidden': true },
-      h('span', { class: 'editor-number' }, row || 'Name'),
+      { class: 'cells-row', 'aria-hidden': true },
+      h('span', { class: 'cells-number' }, row || 'Name'),
       columns.map((column) => {
         const value = table.rows[row]?.[column];
         const shown = value ? cellText(value) : row === 0 && h('span', { class: 'no-value' }, defaultName(column));
         return h(
           'span',
-          { class: 'editor-cell', style: { '--column': String(column) }, onclick: () => onPick({ row, column }) },
+          { class: 'cells-cell', style: { '--column': String(column) }, onclick: () => onPick({ row, column }) },
           shown,
         );
       }),
