@@ -21,6 +21,7 @@ export interface Misfit {
   /** The rule or check; null for the recipe's aliases. */
   id: string | null;
   message: string;
+  field: string[];
 }
 
 export interface RecipeFit {
@@ -51,7 +52,7 @@ function fit(
       compile();
     } catch (error) {
       if (!(error instanceof RowsmithError) || error.code === 'LIMIT_EXCEEDED') throw error;
-      misfits.push({ id, message: error.message });
+      misfits.push({ id, message: error.message, field: error.field ?? [] });
     }
   }
 

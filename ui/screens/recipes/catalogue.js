@@ -32,9 +32,3 @@ export const TITLES = { rule: 'Rules', check: 'Checks' };
 /** @param {AbortSignal} signal */
 export const loadCatalogue = async (signal) =>
   /** @type {Catalogue} */ ((await request(CATALOGUE, {}, signal)).catalogue);
-
-/**
- * @param {Entry | undefined} entry
- * @returns {Record<string, Schema>}
- */
-export const propertiesOf = (entry) => ({ ...entry?.paramsSchema.properties, ...entry?.optionsSchema.properties });

@@ -64,11 +64,12 @@ export function definitionForm({ noun, entries, initial, isNew, columns, signal,
 
   function isChanged() {
     const now = values();
-    return isNew ? isTouched || now !== null : now === null || !isSame(now, initial);
+    return isNew ? isTouched : now === null || !isSame(now, initial);
   }
 
   /** Tells whether all is saved. An error that names no field is thrown. */
   async function save() {
+    if (isSaving) return false;
     isSaving = true;
     try {
       if (isNew || isChanged()) await onSave(fields.values());

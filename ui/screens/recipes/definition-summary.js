@@ -1,5 +1,4 @@
 import { count, sentenceCase } from '../../lib/format.js';
-import { propertiesOf } from './catalogue.js';
 import { nounOf } from './definitions.js';
 import { labelOf } from './form/schema.js';
 
@@ -28,12 +27,17 @@ function briefly(value) {
  */
 export function summaryOf(definition, catalogue) {
   const { type, column, name } = definition;
-  const properties = propertiesOf(catalogue[nounOf(definition)].find((entry) => entry.type === type));
+  const entry = catalogue[nounOf(definition)].find((known) => known.type === type);
+  const properties = { ...entry?.paramsSchema.properties, ...entry?.optionsSchema.properties };
+  const own = Object.keys(entry?.paramsSchema.properties ?? {});
   const details = Object.entries(definition.params ?? {})
     .filter(([key, value]) => value !== properties[key]?.default)
     .map(([key, value]) => {
       const label = labelOf(key, properties[key]).toLowerCase();
-      return value === true ? label : `${label}: ${briefly(value)}`;
+      if (value === true) return label;
+      // A list says what it is, and so does the only parameter of a type.
+      const isPlain = (typeof value === 'object' && value !== null) || String(own) === key;
+      return isPlain ? briefly(value) : `${label}: ${briefly(value)}`;
     });
   const [kind, target] = [sentenceCase(type), column === '*' ? 'every column' : (column ?? '')];
   return { kind, target, label: `${kind} ${target}`.trim(), details: [name, ...details].filter(Boolean).join(' · ') };

@@ -54,7 +54,10 @@ export function libraryList({ noun, catalogue, signal, selected, editing }) {
       after: [
         h(
           'span',
-          { class: 'recipe-users truncate muted' },
+          {
+            class: 'recipe-users truncate muted',
+            'data-tip': definition.recipes.map(({ name }) => name).join('\n') || null,
+          },
           definition.recipes.length > 0 ? recipeLinks(definition.recipes) : 'In no recipe',
         ),
         button(`Delete ${label}`, {

@@ -19,7 +19,6 @@ export function previewPane(signal) {
     key: 'test',
     onClick: () => go(hrefWith({ open: 'test' })),
   });
-  let shown = '';
 
   return {
     element: h(
@@ -35,9 +34,7 @@ export function previewPane(signal) {
     show(input, draft) {
       remark.textContent =
         !draft || !input ? '' : draft.values ? `With the unsaved ${draft.noun}` : 'Finish the form to see its effect';
-      const state = JSON.stringify(input);
-      if (state !== shown) panel.show(input);
-      shown = state;
+      panel.show(input);
     },
   };
 }

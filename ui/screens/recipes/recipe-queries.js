@@ -40,6 +40,7 @@ const FIT = graphql(`
       misfits {
         id
         message
+        field
       }
     }
   }

@@ -59,10 +59,10 @@ export function openSettings(recipe, columns, dialog) {
 
   const gate = h(
     'div',
-    { class: 'recipe-fields' },
+    { class: 'recipe-gate' },
     field('Lowest score', minScore, 'From 0 to 100. A failed error costs 20, and a warning 5.'),
     field('Most rejected rows, in %', maxRejectedPct),
-    h('label', { class: 'choice recipe-whole-row' }, passOnly, 'Only when no error and no warning fails'),
+    h('label', { class: 'choice' }, passOnly, 'Only when no error and no warning fails'),
   );
   const actions = [button('Cancel', { onClick: dialog.onDismiss }), button('Save', { kind: 'primary', submit: true })];
   body.append(
@@ -73,7 +73,7 @@ export function openSettings(recipe, columns, dialog) {
       group('Gate', 'The condition under which clean rows may be delivered.', gate),
       group(
         'Column aliases',
-        'Other names that a column may arrive under. Rules and checks use the first.',
+        'A column that arrives under one of its other names is renamed before the rules run.',
         aliases.element,
       ),
     ),

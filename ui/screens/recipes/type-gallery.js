@@ -5,7 +5,7 @@ import { go, hrefWith } from '../../lib/route.js';
 import { NOUNS } from './catalogue.js';
 import { editorHref } from './editor.js';
 
-const ABOUT = { rule: 'Changes a value or a column.', check: 'Judges each row, or the whole table.' };
+const ABOUT = { rule: 'Changes a value or a column.', check: 'Judges rows.' };
 
 /**
  * Every type of rule and check, each a click from its form.

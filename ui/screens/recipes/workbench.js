@@ -1,5 +1,6 @@
-import { request } from '../../api/request.js';
+import { ApiError, request } from '../../api/request.js';
 import { button } from '../../components/button.js';
+import { plainMessage } from '../../components/preview/preview-fields.js';
 import { h } from '../../lib/dom.js';
 import { go, href, hrefWith, watchQuery } from '../../lib/route.js';
 import { openAddExisting } from './add-existing.js';
@@ -14,6 +15,16 @@ import { withDraft } from './with-draft.js';
 import { openYaml } from './yaml-dialog.js';
 
 /** @import { Fit, Recipe } from './recipe-queries.js' */
+
+/**
+ * Why a job on this dataset would be refused for one rule or check, in the words of the preview.
+ * @param {Fit | null} fit
+ * @param {string} id
+ */
+function misfitOf(fit, id) {
+  const found = fit?.misfits.find((misfit) => misfit.id === id);
+  return found && plainMessage(new ApiError({ message: found.message, extensions: found }));
+}
 
 /**
  * Where a recipe is edited: its rules and checks beside the form, above the preview.
@@ -55,7 +66,7 @@ export function workbench(recipe, catalogue, signal) {
       ...definition,
       isEdited: definition.id === editing.editedId(),
       isUnsaved: unsaved.includes(definition.id),
-      misfit: fit?.misfits.find((misfit) => misfit.id === definition.id)?.message,
+      misfit: misfitOf(fit, definition.id),
     });
     contents.show({ rule: recipe.rules.map(marked), check: recipe.checks.map(marked) });
     const chosen = draft?.values ? withDraft(recipe, draft, fit?.aliased) : { recipeId: id };

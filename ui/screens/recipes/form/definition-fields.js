@@ -44,7 +44,7 @@ export function definitionFields({ paramsSchema, optionsSchema }, initial, colum
   const grid = (fields) =>
     h(
       'div',
-      { class: 'recipe-fields' },
+      { class: 'stack' },
       fields.map(({ element }) => element),
     );
   const isInUse = folded.some(({ key, schema }) => initial[key] !== undefined && initial[key] !== schema.default);

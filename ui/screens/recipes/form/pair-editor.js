@@ -64,6 +64,7 @@ export function pairEditor({ additionalProperties }, initial, { columns, heading
 
   element.addEventListener('input', markRepeats);
   const head = headings.map((heading) => h('span', {}, heading));
+  element.classList.add('recipe-pairs');
   element.prepend(h('div', { class: 'hint recipe-pair-head', 'aria-hidden': true }, head));
   return { element, value };
 }

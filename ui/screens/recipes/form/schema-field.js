@@ -17,11 +17,18 @@ export function schemaField(key, schema, initial, options) {
   const problem = h('p', { class: 'recipe-problem', id: newId(), role: 'alert' });
   if (input) input.id = newId();
 
-  const caption = input ? h('label', { for: input.id }, label) : h('legend', {}, label);
+  const isFlag = allows(schema, 'boolean');
+  const caption = h(
+    input ? 'label' : 'span',
+    { id: newId(), class: [isFlag && 'choice'], for: input?.id },
+    isFlag && input,
+    label,
+  );
   const element = h(
-    input ? 'div' : 'fieldset',
-    { class: ['field', (!input || schema.format === 'regex' || input.matches('textarea')) && 'recipe-whole-row'] },
-    allows(schema, 'boolean') ? h('label', { class: 'choice' }, input, label) : [caption, control.element],
+    'div',
+    { class: 'recipe-field', ...(!input && { role: 'group', 'aria-labelledby': caption.id }) },
+    caption,
+    !isFlag && control.element,
     problem,
     hint,
   );
