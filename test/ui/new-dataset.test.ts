@@ -175,6 +175,9 @@ test('of a large paste, only the cells in view are drawn, and all are sent', asy
   await page.getByLabel('Name of column 1').waitFor();
   await paste(page, `a\tb\n${lines(50_000, (n) => `${n}\tx`)}`);
   await page.getByText('50,000 rows, 2 columns').waitFor();
+  await page.locator('.cells-scroller').evaluate((scroller) => (scroller.scrollTop = scroller.scrollHeight));
+  await page.locator('.cells-cell').getByText('50000').click();
+  expect(await page.getByLabel('Row 50000, column 1').inputValue()).toBe('50000');
   expect(await page.locator('.cells-cell').count()).toBeLessThan(300);
   await addAs(page, 'large');
   await page.getByText('1–100 of 50,000 rows').waitFor();

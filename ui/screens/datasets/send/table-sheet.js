@@ -43,7 +43,8 @@ export function tableSheet(input, signal, onPick) {
   function draw() {
     // The names stay at the top, so their input follows the scroll.
     input.style.top = `${active.row === 0 ? element.scrollTop : active.row * ROW_HEIGHT}px`;
-    const { top, bottom, left, right } = windowOf(element, table.rows.length - 1, edges);
+    const inView = windowOf(element, table.rows.length - 1, edges);
+    const [top, bottom, left, right] = [...inView.rows, ...inView.columns];
     const state = [top, bottom, left, right].join();
     if (state === drawn) return;
     drawn = state;
