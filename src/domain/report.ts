@@ -4,8 +4,7 @@ export type Severity = (typeof SEVERITIES)[number];
 export const REPORT_STATUSES = ['PASS', 'WARN', 'FAIL'] as const;
 export type ReportStatus = (typeof REPORT_STATUSES)[number];
 
-export const INFERRED_TYPES = ['STRING', 'INTEGER', 'DECIMAL', 'BOOLEAN', 'DATE', 'MIXED', 'NULL'] as const;
-export type InferredType = (typeof INFERRED_TYPES)[number];
+export type InferredType = 'STRING' | 'INTEGER' | 'DECIMAL' | 'BOOLEAN' | 'DATE' | 'MIXED' | 'NULL';
 
 /** How the input was read. */
 export interface ReadSummary {

@@ -3,8 +3,7 @@ import type { LaidOutColumn, LaidOutFailure, ResultLayout } from '../domain/plan
 import { anyOf, field, list, sql, type Sql } from '../domain/sql.ts';
 import { cell, ROW, type Column, type Table } from '../domain/table.ts';
 
-export const ROW_KINDS = ['CLEAN', 'REJECTED'] as const;
-export type RowKind = (typeof ROW_KINDS)[number];
+export type RowKind = 'CLEAN' | 'REJECTED';
 
 /** Rows that have been judged. The clean and the rejected rows are filters over them. */
 export interface JudgedRows {

@@ -1,13 +1,17 @@
 import { builder } from '../schema/builder.ts';
 import '../schema/subscription.ts';
 import { watchChanges } from '../services/watch-changes.ts';
-import { TOPICS } from '../store/events.ts';
 
 const TopicEnum = builder.enumType('Topic', {
-  description: 'A kind of thing that can change. RECIPE covers rules and checks too.',
-  values: Object.fromEntries(TOPICS.map((value) => [value.toUpperCase(), { value }])) as {
-    [Name in (typeof TOPICS)[number] as Uppercase<Name>]: { value: Name };
-  },
+  description: 'A kind of thing that can change.',
+  values: {
+    USER: { value: 'user', description: 'Users.' },
+    DATASET: { value: 'dataset', description: 'Datasets and their versions.' },
+    RECIPE: { value: 'recipe', description: 'Recipes, rules and checks.' },
+    JOB: { value: 'job', description: 'Jobs, with their status and progress.' },
+    REPORT: { value: 'report', description: 'Reports.' },
+    EVENT: { value: 'event', description: 'The latest events.' },
+  } as const,
 });
 
 builder.subscriptionField('changes', (t) =>

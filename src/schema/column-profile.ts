@@ -1,10 +1,18 @@
-import { INFERRED_TYPES, type ValueCount } from '../domain/report.ts';
+import { type InferredType, type ValueCount } from '../domain/report.ts';
 import type { Bin, ChartedProfile } from '../engine/histogram.ts';
 import { builder } from './builder.ts';
 
 const ColumnTypeEnum = builder.enumType('ColumnType', {
   description: 'What a column’s values look like. Digits with a leading zero are STRING.',
-  values: INFERRED_TYPES,
+  values: {
+    STRING: { description: 'Text, or digits that are codes.' },
+    INTEGER: { description: 'Whole numbers.' },
+    DECIMAL: { description: 'Numbers, some with a point or an exponent.' },
+    BOOLEAN: { description: '`true` and `false`, in any case.' },
+    DATE: { description: 'ISO 8601 dates, with or without a time.' },
+    MIXED: { description: 'More than one of these.' },
+    NULL: { description: 'No value at all.' },
+  } satisfies Record<InferredType, object>,
 });
 
 const ValueCountType = builder.objectRef<ValueCount>('ValueCount').implement({

@@ -37,7 +37,10 @@ export const JobStatusEnum = builder.enumType('JobStatus', {
 export const RowFormatEnum = builder.enumType('RowFormat', {
   description: 'A kind of file that rows can be written as.',
   values: Object.fromEntries(
-    Object.keys(ROW_FORMATS).map((format) => [format.toUpperCase(), { value: format as RowFormat }]),
+    Object.entries(ROW_FORMATS).map(([format, { extension }]) => [
+      format.toUpperCase(),
+      { value: format as RowFormat, description: `A ${extension} file.` },
+    ]),
   ),
 });
 

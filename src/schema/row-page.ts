@@ -1,12 +1,15 @@
 import type { PageRow } from '../engine/page.ts';
-import { ROW_KINDS } from '../engine/result-rows.ts';
+import type { RowKind } from '../engine/result-rows.ts';
 import type { RowPage } from '../run/read-page.ts';
 import { MAX_PAGE_SIZE } from '../services/page.ts';
 import { builder } from './builder.ts';
 
 export const RowKindEnum = builder.enumType('RowKind', {
-  description: 'The clean rows, with their values after the rules, or the rejected rows, with their values as read.',
-  values: ROW_KINDS,
+  description: 'What became of a row.',
+  values: {
+    CLEAN: { description: 'It passed, and has its values after the rules.' },
+    REJECTED: { description: 'It was set aside, and has its values as read.' },
+  } satisfies Record<RowKind, object>,
 });
 
 export const rangeArgs = builder.args((t) => ({
