@@ -34,21 +34,21 @@ async function paste(locator, text) {
 test('the pair editor takes nulls, __proto__ and a paste of hundreds, and refuses a repeated key', async () => {
   const { page, add } = await openNew('rule', 'MAP_VALUES');
   const pair = (number) => page.getByRole('group', { name: `pair ${number}`, exact: true });
-  await box(pair(1), 'From').fill('__proto__');
-  await box(pair(1), 'To').fill(' 007');
+  await box(pair(1), 'Value').fill('__proto__');
+  await box(pair(1), 'Maps to').fill(' 007');
   await page.keyboard.press('Enter');
   await page.keyboard.type('n/a');
   await pair(2).getByRole('button', { name: 'null' }).click();
-  await box(pair(3), 'From').fill('n/a');
+  await box(pair(3), 'Value').fill('n/a');
   await press(page, 'Add rule');
   await page.getByRole('group', { name: 'Mappings' }).getByText('“n/a” is there twice').waitFor();
   await expectAccessible(page);
   await expectFitsPhone(page);
-  await box(pair(3), 'From').fill(MARKUP);
+  await box(pair(3), 'Value').fill(MARKUP);
 
-  await paste(box(pair(4), 'From'), 'a\tb\tc\n');
+  await paste(box(pair(4), 'Value'), 'a\tb\tc\n');
   await page.getByText('Copy exactly two columns').waitFor();
-  await paste(box(pair(4), 'From'), `"two\nlines"\t\r\n${lines(500, (n) => `k${n}\tv${n}`)}`);
+  await paste(box(pair(4), 'Value'), `"two\nlines"\t\r\n${lines(500, (n) => `k${n}\tv${n}`)}`);
   await page.getByText('504 pairs').waitFor();
   const entries = Object.entries((await add()).mappings);
   expect(entries).toHaveLength(504);
@@ -175,10 +175,10 @@ test('a type that the dashboard has never seen gets a form from its schema', asy
   const fields = await page.evaluateHandle(`import('/screens/recipes/form/definition-fields.js').then((module) =>
     module.definitionFields(${JSON.stringify({ paramsSchema: { properties, required: ['to'] }, optionsSchema: {} })}, {}, () => []))`);
   await fields.evaluate(({ shown }) => document.querySelector('.page').replaceChildren(shown));
-  await box(page, 'To').first().selectOption('Date');
+  await box(page, 'To').selectOption('Date');
   await box(page, 'Separator').fill('');
-  await box(page, 'From').fill('dob');
-  await box(page, 'To').nth(1).selectOption('Date');
+  await box(page, 'Value').fill('dob');
+  await box(page, 'Maps to').first().selectOption('Date');
   await box(page, 'Nested').fill('{ "limit": 1.10 }');
   expect(await fields.evaluate(({ values }) => values())).toEqual({
     to: 'DATE',

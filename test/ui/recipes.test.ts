@@ -39,8 +39,11 @@ test('an import points at the line at fault, and replaces only after it has said
   await box.fill('name: weekly\nrules:\n  - { type: TRIM, colum: a }\n');
   await press(page, 'Go to line 3');
   await expectAccessible(page);
-  await page.keyboard.insertText('  - { type: TRIM, column: new }');
-  await box.evaluate(({ form }) => form.requestSubmit());
+  // Mended and sent in one go, before any warning can show.
+  await box.evaluate((text) => {
+    text.setRangeText('  - { type: TRIM, column: new }');
+    text.form.requestSubmit();
+  });
   await page.getByText('This replaces the recipe weekly').waitFor();
   expect((await stored(id)).rules).toMatchObject([{ column: 'old' }]);
   await press(page, 'Replace');

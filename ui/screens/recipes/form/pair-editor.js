@@ -13,7 +13,7 @@ import { textControl } from './text-control.js';
  * @param {import('./schema.js').ControlOptions & { headings?: [string, string] }} options
  * @returns {import('./schema.js').Control}
  */
-export function pairEditor({ additionalProperties }, initial, { columns, headings = ['From', 'To'] }) {
+export function pairEditor({ additionalProperties }, initial, { columns, headings = ['Value', 'Maps to'] }) {
   const targets = typeof additionalProperties === 'object' ? additionalProperties : {};
 
   /** @param {[string, unknown]} [pair] */
@@ -34,7 +34,7 @@ export function pairEditor({ additionalProperties }, initial, { columns, heading
    */
   function fromPaste(pasted) {
     if (pasted.some((cells) => cells.length < 2 || cells.slice(2).some(Boolean)))
-      throw new FormProblem(`Copy exactly two columns: ${headings.join(', then ')}.`);
+      throw new FormProblem(`Copy exactly two columns: “${headings[0]}”, then “${headings[1]}”.`);
     // As in a file, an empty cell is null.
     return pasted.map(([key = '', target]) => [key, target || (allows(targets, 'null') ? null : undefined)]);
   }
