@@ -3,6 +3,7 @@ import { mkdtempDisposable } from 'node:fs/promises';
 import { availableParallelism, machine, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { commandLine, largeFile } from './command-line.ts';
+import { dashboard } from './dashboard.ts';
 import type { Suite } from './measure.ts';
 import { server } from './server.ts';
 
@@ -10,6 +11,7 @@ const SUITES = new Map<string, Suite>([
   ['command-line', commandLine],
   ['large-file', largeFile],
   ['server', server],
+  ['dashboard', dashboard],
 ]);
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...SUITES.keys()];

@@ -81,3 +81,5 @@ export async function serve(folder: string) {
     },
   };
 }
+
+export type Served = Awaited<ReturnType<typeof serve>>;

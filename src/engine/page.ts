@@ -10,6 +10,8 @@ import { aggregate } from './tally.ts';
 
 // One row of the largest size fits, as its values and again as its record.
 const MOST_BYTES = 32 * 2 ** 20;
+// The quotes and the comma of a value in JSON, or its `null`.
+const BYTES_AROUND = 4;
 
 export interface PageRow {
   row: number;
@@ -25,10 +27,13 @@ export const pageColumns = (layout: ResultLayout, selection: Selection): ValueCo
 
 /** Refuses rows that are too large to send in one answer. `table` has a field for each of `width` columns. */
 export async function refuseHugePage(session: DuckDbSession, table: Sql, width: number): Promise<void> {
-  const sizes = Array.from({ length: width }, (_, index) => sql`sum(strlen(${cell(index)}) + 4)`);
-  const [rowCount, ...bytes] = await aggregate<number | null>(session, table, [sql`count(*)`, ...sizes]);
-  const total = bytes.reduce<number>((sum, size) => sum + (size ?? 0), 0);
-  if (rowCount !== 1 && total > MOST_BYTES)
+  // A sum for each of 200 columns takes five times as long to plan.
+  const text = sql`concat(${list(Array.from({ length: width }, (_, index) => cell(index)))})`;
+  const [rowCount = 0, bytes = 0] = await aggregate<number>(session, table, [
+    sql`count(*)`,
+    sql`coalesce(sum(strlen(${text})), 0)`,
+  ]);
+  if (rowCount > 1 && bytes + rowCount * width * BYTES_AROUND > MOST_BYTES)
     throw new RowsmithError('LIMIT_EXCEEDED', {
       problem: 'These rows hold more than 32 MB.',
       fix: 'Ask for fewer at a time, or download them.',

@@ -10,22 +10,23 @@ const MOST_ROWS = 500_000;
 const MOST_BYTES = 32 * 2 ** 20;
 // Text of this size seldom compresses to more than MOST_BYTES.
 const TEXT_BYTES = 60 * 2 ** 20;
-// A page of rows decodes one group, so groups are small.
-const GROUP_ROWS = 32_768;
+
+// A page of rows decodes one group, so groups are small: about a million cells in a wide table.
+const groupRows = (width: number) => Math.min(32_768, Math.max(4096, Math.floor(2 ** 20 / width)));
 
 export interface PartFile {
   path: string;
   rowCount: number;
 }
 
-/** Writes a query's rows, in order, to a new file in the session's folder. */
+/** Writes a query's rows, in order, to a new file in the session's folder. `width` is the table's number of columns. */
 export async function writePart(
   session: DuckDbSession,
   query: Sql,
-  onProgress?: (done: number) => void,
+  { width = 1, onProgress }: { width?: number; onProgress?: (done: number) => void } = {},
 ): Promise<PartFile> {
   const path = joinPath(session.folder, `${randomUUID()}.parquet`);
-  const options = sql`FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, PARQUET_VERSION v2, ROW_GROUP_SIZE ${GROUP_ROWS}`;
+  const options = sql`FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, PARQUET_VERSION v2, ROW_GROUP_SIZE ${groupRows(width)}`;
   return { path, rowCount: await session.run(sql`COPY (${query}) TO ${path} (${options})`, onProgress) };
 }
 
@@ -51,6 +52,7 @@ export async function splitIntoParts(session: DuckDbSession, table: Table): Prom
     const part = await writePart(
       session,
       sql`SELECT rowid + 1 AS ${ROW}, * FROM whole WHERE rowid >= ${start} AND rowid < ${end}`,
+      { width: fields.length },
     );
     if (part.rowCount <= 1 || (await stat(part.path)).size <= MOST_BYTES) return [part];
     await rm(part.path);

@@ -56,7 +56,8 @@ export async function runParts(session: DuckDbSession, run: PartsRun): Promise<P
     let path = await checkpoints.find(place);
     if (path === undefined) {
       const source = await fetchPart();
-      ({ path } = await writePart(session, plan.apply(partsTable(shape, [source])), onProgress));
+      const query = plan.apply(partsTable(shape, [source]));
+      ({ path } = await writePart(session, query, { width: shape.columns.length, onProgress }));
       await rm(source);
       await checkpoints.save(place, path);
     }

@@ -82,10 +82,16 @@ export function weigh(
   }
 
   function rowsAskedFor(node: FieldNode, { args }: GraphQLField<unknown, unknown>): number {
-    const given = node.arguments?.find(({ name }) => name.value === 'limit');
-    const limit =
-      (given && valueFromASTUntyped(given.value, values)) ?? args.find(({ name }) => name === 'limit')?.defaultValue;
-    return typeof limit === 'number' ? Math.min(Math.max(limit, 0), MAX_PAGE_SIZE) : 0;
+    const argument = (wanted: string): unknown => {
+      const given = node.arguments?.find(({ name }) => name.value === wanted);
+      return (
+        (given && valueFromASTUntyped(given.value, values)) ?? args.find(({ name }) => name === wanted)?.defaultValue
+      );
+    };
+    // One variable can feed its records to many fields.
+    const records = argument('records');
+    const rows = Array.isArray(records) ? records.length : argument('limit');
+    return typeof rows === 'number' ? Math.min(Math.max(rows, 0), MAX_PAGE_SIZE) : 0;
   }
 
   function pageSize(node: FieldNode): number {

@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
 import { compilePlan } from '../../src/domain/plan/compile.ts';
 import { parseRecipe } from '../../src/domain/recipe/recipe.ts';
+import { cellsOf } from '../../src/engine/preview-cells.ts';
 import { previewPlan } from '../../src/engine/preview.ts';
 import { duckdb, tableOf } from '../support/engine.ts';
 
 async function preview(recipe, table, limit = 20) {
   await using session = await duckdb.session();
-  return await previewPlan(session, compilePlan(parseRecipe(recipe), table), table, limit);
+  const shown = await previewPlan(session, compilePlan(parseRecipe(recipe), table), table, limit);
+  return { ...shown, rows: shown.rows.map((row) => ({ ...row, cells: cellsOf(shown, row) })) };
 }
 
 const people = tableOf(
@@ -32,7 +34,7 @@ test('each changed cell names the rules that changed it, and each failing cell i
     ],
   };
   const { rows, ...counts } = await preview(recipe, people, 3);
-  expect(counts).toMatchObject({ columns: ['name', 'sex'], changedRows: 1, changedCells: 2, rejectedRows: 1 });
+  expect(counts).toMatchObject({ changedRows: 1, changedCells: 2, rejectedRows: 1 });
   expect(rows.map(({ row, rejected }) => [row, rejected])).toEqual([
     [1, false],
     [2, false],
@@ -49,7 +51,7 @@ test('each changed cell names the rules that changed it, and each failing cell i
     },
     { column: 'sex', before: 'f', after: 'Female', changed: true, rules: ['spell out'], failures: [] },
   ]);
-  expect(rows[2].cells.map(({ failures }) => failures)).toEqual([
+  expect(rows[2].cells.map(({ failures }) => failures)).toMatchObject([
     [{ name: 'unique:name', severity: 'ERROR' }],
     [{ name: 'min-length:sex', severity: 'WARNING' }],
   ]);
@@ -87,4 +89,38 @@ test('a renamed column keeps its value before, and a new one has none', async ()
 
 test('an empty recipe changes nothing', async () => {
   expect(await preview({}, people)).toMatchObject({ changedCells: 0, rejectedRows: 0, rows: { length: 4 } });
+});
+
+test('the pairs keep a dropped column, and leave out one that came and went', async () => {
+  const { pairs, rows, changedCells } = await preview(
+    {
+      rules: [
+        { type: 'COPY', column: 'name', to: 'passing' },
+        { type: 'TRIM', column: 'name' },
+        { type: 'COPY', column: 'name', to: 'kept' },
+        { type: 'DROP', column: 'name' },
+        { type: 'DROP', column: 'passing' },
+        { type: 'RENAME', column: 'sex', to: 'name' },
+      ],
+    },
+    people,
+    1,
+  );
+  expect(pairs).toEqual([
+    { before: 'name', after: null },
+    { before: 'sex', after: 'name' },
+    { before: null, after: 'kept' },
+  ]);
+  expect(rows[0]).toMatchObject({ before: [' ana', 'f', null], after: [null, 'f', 'ana'], changedBy: [2] });
+  expect(changedCells).toBe(1);
+});
+
+test('it tells of a value that a rule kept unconverted, and of the checks that it cannot run', async () => {
+  const rules = [
+    { type: 'DATE_FORMAT', column: 'sex', sourceFormat: 'MM/dd/yyyy', targetFormat: 'yyyy', onError: 'KEEP' },
+  ];
+  expect(await preview({ rules, checks: [{ type: 'ROW_COUNT', min: 9 }] }, people, 1)).toMatchObject({
+    rows: [{ rejected: false, changedBy: [], unconvertedBy: [0] }],
+    notRun: ['row-count'],
+  });
 });

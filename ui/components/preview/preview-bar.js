@@ -63,7 +63,13 @@ export function previewBar({ signal, onExport }) {
         ` · ${counted(changedCells, 'field')} · ${duration(durationMs)}`,
         rejectedRows > 0 && [
           ' · ',
-          h('span', { class: 'preview-rejected' }, `${count(rejectedRows)} would be rejected`),
+          h(
+            'span',
+            { class: 'preview-rejected' },
+            count(rejectedRows),
+            h('span', { class: 'preview-wordy' }, ' would be'),
+            ' rejected',
+          ),
         ],
       );
     },

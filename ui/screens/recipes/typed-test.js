@@ -44,9 +44,9 @@ function cellOutcome({ before, after }, value, mark) {
 function verdict({ notRun }, faults) {
   const rest = notRun.length > 0 && ` Only a job runs ${notRun.join(', ')}.`;
   const worst = worstOf(faults);
-  if (worst === 'failed') return notice('warn', ['This record would be rejected.', rest]);
+  if (worst === 'failed') return notice('bad', ['This record would be rejected.', rest]);
   return worst
-    ? notice('info', ['This record would be kept, and flagged.', rest])
+    ? notice('warn', ['This record would be kept, and flagged.', rest])
     : notice('good', ['This record would be kept.', rest]);
 }
 
