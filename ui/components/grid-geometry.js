@@ -8,11 +8,15 @@ const [ROW_MARGIN, COLUMN_MARGIN] = [8, 2];
 const [CHARACTER_WIDTH, CELL_PADDING, WIDEST] = [7.2, 26, 340];
 const ROWS_MEASURED = 100;
 
+/** In average letters. Digits, dashes and capitals are wider. */
+const lengthOf = (/** @type {string} */ text) =>
+  text.length + 0.2 * (text.slice(0, 50).match(/[\d\p{Lu}-]/gu)?.length ?? 0);
+
 /** @param {Pick<import('./data-grid.js').GridData, 'columns' | 'rows' | 'minWidth'>} data */
 export function columnWidths({ columns, rows, minWidth = 64 }) {
   const measured = rows.slice(0, ROWS_MEASURED);
   return columns.map(({ name, width }, index) => {
-    const longest = Math.max(name.length + 1, ...measured.map(({ cells }) => cells[index]?.value?.length ?? 0));
+    const longest = Math.max(name.length + 1, ...measured.map(({ cells }) => lengthOf(cells[index]?.value ?? '')));
     return width ?? Math.round(Math.min(WIDEST, Math.max(minWidth, longest * CHARACTER_WIDTH + CELL_PADDING)));
   });
 }
