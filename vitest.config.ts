@@ -9,5 +9,6 @@ export default defineConfig({
     // Tests start real servers, and these limits only have to catch a hang.
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    expect: { poll: { timeout: 20_000 } },
   },
 });

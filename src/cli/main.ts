@@ -22,7 +22,7 @@ Usage: rowsmith COMMAND [options]
 
 Commands:
   run FILE   Clean and check a file, or profile it
-  serve      Start the API and a worker
+  serve      Start the dashboard, the API and a worker
   worker     Add a worker to a running server
 
 Options:

@@ -11,7 +11,7 @@ import { prepareSetUp } from '../services/set-up.ts';
 import { startCluster } from '../store/cluster/start-cluster.ts';
 import { parseOnlyFlags } from './flags.ts';
 
-const HELP = `Start the API and a worker.
+const HELP = `Start the dashboard, the API and a worker.
 
 Usage: rowsmith serve [options]
 

@@ -1,8 +1,3 @@
-import { expect } from 'vitest';
-
-/** The second that `expect.poll` waits by default is too short on a busy machine. */
-export const eventually = (read) => expect.poll(read, { timeout: 20_000 });
-
 export const trim = (column) => ({ type: 'TRIM', column });
 
 const FIELDS = 'id type column name active params updatedAt';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { EMPTY_TABLE, withCells } from '../../ui/screens/datasets/send/draft-table.js';
 import { checkRecords, parseRecords } from '../../ui/screens/datasets/send/json-records.js';
-import { pastedCells } from '../../ui/screens/datasets/send/pasted-cells.js';
+import { pastedCells } from '../../ui/lib/pasted-cells.js';
 
 test.each([
   [

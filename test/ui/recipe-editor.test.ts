@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from 'vitest';
 import { stepsOf } from '../support/api.ts';
 import { downloadBy, expectAccessible, expectFitsPhone, MARKUP, openDashboard } from '../support/browser.ts';
-import { eventually, labelsIn, recipeOf, trim } from '../support/recipes.ts';
+import { labelsIn, recipeOf, trim } from '../support/recipes.ts';
 import { startTestServer } from '../support/server.ts';
 
 const server = await startTestServer();
@@ -72,7 +72,7 @@ test('an edited rule is previewed in its own place, after the aliases, and is of
   await page.goBack();
   await page.getByRole('link', { name: 'Uppercase gender' }).click();
   await page.getByRole('listitem').filter({ hasText: 'Unsaved' }).getByRole('link').click();
-  await eventually(() => box(page, 'Replace').inputValue()).toBe('woman');
+  await expect.poll(() => box(page, 'Replace').inputValue()).toBe('woman');
   await press(page, 'Cancel');
   await previewed(page, 'W');
 
@@ -84,7 +84,7 @@ test('rules are reordered by keyboard and by drag, filtered, switched and remove
   const { id, page } = await open({
     rules: ['a', 'b', 'c', 'd'].map((column) => ({ ...trim(column), optional: true })),
   });
-  const order = () => eventually(async () => (await stored(id)).rules.map(({ column }) => column).join(''));
+  const order = () => expect.poll(async () => (await stored(id)).rules.map(({ column }) => column).join(''));
   const grip = (column) => page.getByRole('button', { name: `Move Trim ${column}`, exact: true });
   await grip('a').focus();
   for (const key of ['ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowUp']) await page.keyboard.press(key);
@@ -97,7 +97,7 @@ test('rules are reordered by keyboard and by drag, filtered, switched and remove
   await grip('d').hover();
   await page.mouse.down();
   await page.mouse.move(300, 400);
-  await eventually(() => labelsIn(page, 'Rules')).toEqual(['Trim b', 'Trim c', 'Trim a', 'Trim d']);
+  await expect.poll(() => labelsIn(page, 'Rules')).toEqual(['Trim b', 'Trim c', 'Trim a', 'Trim d']);
   await page.keyboard.press('Escape');
   await page.mouse.up();
   expect(await labelsIn(page, 'Rules')).toEqual(['Trim d', 'Trim b', 'Trim c', 'Trim a']);
@@ -107,7 +107,7 @@ test('rules are reordered by keyboard and by drag, filtered, switched and remove
   await page.getByLabel('Filter rules and checks').fill('trim b');
   await page.getByText('1 of 3', { exact: true }).waitFor();
   await page.getByRole('switch', { name: 'Trim b' }).click();
-  await eventually(async () => (await stored(id)).rules.map(({ active }) => active)).toEqual([true, false, true]);
+  await expect.poll(async () => (await stored(id)).rules.map(({ active }) => active)).toEqual([true, false, true]);
 });
 
 test('a shared rule says so, and what others change never wipes what is being typed', async () => {
@@ -127,7 +127,7 @@ test('a shared rule says so, and what others change never wipes what is being ty
   await page.getByText(`Shared with ${MARKUP}`).waitFor();
   await expectAccessible(page);
   await change('theirs');
-  await eventually(() => box(page, 'Default value').inputValue()).toBe('theirs');
+  await expect.poll(() => box(page, 'Default value').inputValue()).toBe('theirs');
 
   await box(page, 'Default value').fill('mi');
   await change('theirs again');
@@ -136,7 +136,7 @@ test('a shared rule says so, and what others change never wipes what is being ty
   await page.getByRole('link', { name: 'Trim name' }).waitFor();
   await page.keyboard.type('ne');
   await page.keyboard.press('Enter');
-  await eventually(async () => (await stored(other)).rules[0].params.defaultValue).toBe('mine');
+  await expect.poll(async () => (await stored(other)).rules[0].params.defaultValue).toBe('mine');
 });
 
 test('settings change the name, the gate and the aliases, and the YAML has them', async () => {

@@ -2,7 +2,7 @@ import { afterAll, beforeEach, expect, test } from 'vitest';
 import { stepsOf } from '../support/api.ts';
 import { expectAccessible, expectFitsPhone, MARKUP, openDashboard } from '../support/browser.ts';
 import { query } from '../support/database.ts';
-import { eventually, labelsIn, recipeOf, trim } from '../support/recipes.ts';
+import { labelsIn, recipeOf, trim } from '../support/recipes.ts';
 import { startTestServer } from '../support/server.ts';
 
 const server = await startTestServer();
@@ -24,7 +24,7 @@ test('the list is live, and searches, switches and deletes', async () => {
   await page.getByLabel('Search recipes').fill('BOLD');
   await page.getByText('1 recipe', { exact: true }).waitFor();
   await page.getByRole('switch').click();
-  await eventually(async () => (await stored(id)).active).toBe(false);
+  await expect.poll(async () => (await stored(id)).active).toBe(false);
   await press(page, `Delete ${MARKUP}`);
   await press(page, 'Delete');
   await page.getByText('No recipe matches').waitFor();
@@ -47,7 +47,7 @@ test('an import points at the line at fault, and replaces only after it has said
   await page.getByText('This replaces the recipe weekly').waitFor();
   expect((await stored(id)).rules).toMatchObject([{ column: 'old' }]);
   await press(page, 'Replace');
-  await eventually(() => labelsIn(page, 'Rules')).toEqual(['Trim new']);
+  await expect.poll(() => labelsIn(page, 'Rules')).toEqual(['Trim new']);
 
   await page.goto(`${server.url}/#/recipes?import=1`);
   const choose = (buffer) =>
@@ -66,7 +66,7 @@ test('the library filters, reorders, edits, creates and deletes', async () => {
     rules: [trim('a'), { type: 'UPPERCASE', column: 'a' }, trim(MARKUP), { ...trim('z'), active: false }],
   });
   const page = await openDashboard(server, '#/recipes/library');
-  const shown = () => eventually(() => labelsIn(page, 'Rules'));
+  const shown = () => expect.poll(() => labelsIn(page, 'Rules'));
   await page.getByLabel('Filter by state').selectOption('off');
   await shown().toEqual(['Trim z']);
   await page.getByRole('switch').click();

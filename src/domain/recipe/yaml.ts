@@ -18,6 +18,20 @@ const notYaml = (problem: string) =>
     fix: "Check the indentation, leave a space after each colon, and put single quotes round '*', patterns, and text with a comma or a #.",
   });
 
+function parseYaml(text: string) {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number) => lineCounter.linePos(offset).line;
+  const document = parseDocument(text, {
+    schema: 'failsafe',
+    customTags: [bareNull],
+    stringKeys: true,
+    prettyErrors: false,
+    uniqueKeys: false,
+    lineCounter,
+  });
+  return { document, lineAt };
+}
+
 function valueOf(document: Document): unknown {
   try {
     return document.toJS();
@@ -34,16 +48,7 @@ export function parseRecipeText(text: string): Recipe {
       problem: 'The recipe is larger than 4 MB.',
       fix: 'Make sure that it is the recipe, not the data.',
     });
-  const lineCounter = new LineCounter();
-  const lineAt = (offset: number) => lineCounter.linePos(offset).line;
-  const document = parseDocument(text, {
-    schema: 'failsafe',
-    customTags: [bareNull],
-    stringKeys: true,
-    prettyErrors: false,
-    uniqueKeys: false,
-    lineCounter,
-  });
+  const { document, lineAt } = parseYaml(text);
   // An unknown tag is only a warning, but `!important` read as a tag would lose the value.
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw notYaml(`${fault.message}, on line ${lineAt(fault.pos[0])}`);
@@ -53,12 +58,18 @@ export function parseRecipeText(text: string): Recipe {
   try {
     return parseRecipe(given);
   } catch (error) {
-    if (!(error instanceof RowsmithError) || !error.field?.length) throw error;
-    const { field } = error;
-    const node = field.map((_, cut) => document.getIn(field.slice(0, field.length - cut), true)).find(isNode);
-    if (node?.range) error.message = `Line ${lineAt(node.range[0])}: ${error.message}`;
-    throw error;
+    throw withLine(error, text);
   }
+}
+
+/** Starts the message of an error about a place in a recipe file with the line of that place. */
+export function withLine(error: unknown, text: string): unknown {
+  if (!(error instanceof RowsmithError) || !error.field?.length) return error;
+  const { field } = error;
+  const { document, lineAt } = parseYaml(text);
+  const node = field.map((_, cut) => document.getIn(field.slice(0, field.length - cut), true)).find(isNode);
+  if (node?.range) error.message = `Line ${lineAt(node.range[0])}: ${error.message}`;
+  return error;
 }
 
 /** Refuses what is valid YAML but loses a value. The parser's own test for repeats takes minutes on many mappings. */

@@ -1,8 +1,6 @@
-import { isNode, LineCounter, parseDocument } from 'yaml';
-import { RowsmithError } from '../../domain/errors.ts';
 import { invalidRecipe } from '../../domain/recipe/invalid-recipe.ts';
 import type { Recipe } from '../../domain/recipe/recipe.ts';
-import { parseRecipeText } from '../../domain/recipe/yaml.ts';
+import { parseRecipeText, withLine } from '../../domain/recipe/yaml.ts';
 import { Definition, NOUNS } from '../../store/entities/definition.ts';
 import { StoredRecipe } from '../../store/entities/recipe.ts';
 import type { Context } from '../context.ts';
@@ -18,15 +16,6 @@ export interface RecipeFile {
   parsed: Recipe;
   name: string;
   replaces: StoredRecipe | null;
-}
-
-/** DuckDB judges patterns after the file is parsed, so its refusal knows the place but not the line. */
-function withLine(error: unknown, text: string): unknown {
-  if (!(error instanceof RowsmithError) || !error.field) return error;
-  const lineCounter = new LineCounter();
-  const node = parseDocument(text, { lineCounter, uniqueKeys: false }).getIn(error.field, true);
-  if (isNode(node) && node.range) error.message = `Line ${lineCounter.linePos(node.range[0]).line}: ${error.message}`;
-  return error;
 }
 
 async function readRecipeFile(context: Context, text: string): Promise<Omit<RecipeFile, 'replaces'>> {

@@ -15,7 +15,7 @@ export const Definition = defineEntity({
     /** The parsed rule or check as JSON. As `jsonb` it would refuse a NUL, and lose the order of its mappings. */
     text: p.text(),
     priority: p.integer(),
-    /** An import made it, so it goes when the last recipe that has it is replaced or deleted. */
+    /** It was imported or made in a recipe, so it goes when the last recipe that has it is replaced or deleted. */
     imported: p.boolean(),
     // The rest repeat what `text` says, for lists to filter by.
     type: p.text(),

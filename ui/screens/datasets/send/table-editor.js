@@ -1,7 +1,7 @@
 import { toastError } from '../../../components/toast.js';
 import { h } from '../../../lib/dom.js';
 import { defaultName, MOST_CELLS, withCells, withRow } from './draft-table.js';
-import { pastedCells } from './pasted-cells.js';
+import { pastedCells } from '../../../lib/pasted-cells.js';
 import { targetOf } from './table-keys.js';
 import { tableSheet } from './table-sheet.js';
 

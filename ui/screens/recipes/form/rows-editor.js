@@ -2,7 +2,7 @@ import { button } from '../../../components/button.js';
 import { toast } from '../../../components/toast.js';
 import { h } from '../../../lib/dom.js';
 import { counted } from '../../../lib/format.js';
-import { pastedCells } from '../../datasets/send/pasted-cells.js';
+import { pastedCells } from '../../../lib/pasted-cells.js';
 import { FormProblem, tellOfInput } from './schema.js';
 
 /** @typedef {{ cells: import('../../../lib/dom.js').Child, isBlank: () => boolean }} Row */
