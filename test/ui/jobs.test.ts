@@ -89,6 +89,8 @@ test('the drawer pages the rows, marks the cells at fault, and downloads each fo
   await expect.poll(() => firstRow(page)).toEqual(['numeric-range:age', '5', 'name 5', '-5']);
   await drawer.locator('.failed', { hasText: /^-5$/ }).hover();
   await page.getByRole('tooltip').getByText('Fails numeric-range:age').waitFor();
+  await drawer.getByRole('gridcell', { name: 'numeric-range:age' }).nth(3).hover();
+  await page.getByRole('tooltip').getByText('age: -20').waitFor();
   await page.mouse.move(0, 0);
   await expectAccessible(page);
   await expectFitsPhone(page);

@@ -69,15 +69,15 @@ test('a report lists the failed first, filters, and leads from a check to its ro
   await page.reload();
   const firstRow = async () => (await gridValues(page.getByRole('grid')))[0];
   await page.getByText('101–150 of 150 rows').waitFor();
-  await expect.poll(firstRow).toEqual(['numeric-range:age', '251', '·bo', '251']);
-  expect(await page.locator('[role=gridcell].failed').first().getAttribute('aria-colindex')).toBe('5');
+  await expect.poll(firstRow).toEqual(['251', 'numeric-range:age', '251', '·bo']);
+  expect(await page.locator('[role=gridcell].failed').first().getAttribute('aria-colindex')).toBe('2');
   await page.keyboard.press('Escape');
   await page.waitForURL(/outcome=FAILED$/);
 
   await page.getByRole('link', { name: 'Results 3' }).click();
   await page.getByRole('link', { name: MARKUP }).click();
   await page.getByRole('grid').waitFor();
-  await expect.poll(firstRow).toEqual(['1', MARKUP, '1']);
+  await expect.poll(firstRow).toEqual([MARKUP, '1', '1']);
   await page.goBack();
   await page.getByRole('link', { name: 'Rules 1' }).click();
   await page.getByRole('row', { name: 'trim:name Trim name 299 99.7% 0' }).waitFor();

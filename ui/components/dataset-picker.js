@@ -62,9 +62,9 @@ export function datasetPicker({ signal, chosen = '', onChoose, none }) {
     const found = await allDatasets(loading).catch(() => undefined);
     if (loading.aborted) return;
     // The next change or reconnection tries again.
-    if (!found) return void (datasets || fill(control, h('option', { value: '' }, 'The datasets did not load')));
+    if (!found && !datasets) fill(control, h('option', { value: '' }, 'The datasets did not load'));
     // New options would close the list under the user's hand.
-    if (JSON.stringify(found) === JSON.stringify(datasets)) return;
+    if (!found || JSON.stringify(found) === JSON.stringify(datasets)) return;
     datasets = found;
     draw();
   }

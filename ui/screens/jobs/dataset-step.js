@@ -85,7 +85,8 @@ const firstRows = ({ page: { totalCount, columns, rows } }) => [
   h(
     'p',
     { class: 'pager job-first-rows' },
-    `The first ${count(rows.length)} of ${counted(totalCount, 'row')}, as read`,
+    rows.length < totalCount && `The first ${count(rows.length)} of `,
+    `${counted(totalCount, 'row')}, as read`,
   ),
 ];
 
@@ -101,7 +102,8 @@ export function datasetStep(signal) {
       topics: ['DATASET'],
       load: async () => (dataset ? loadDataset(dataset, version, shown) : undefined),
       draw(found) {
-        const onClick = () => go(hrefWith({ step: null, version: version && found?.chosen }));
+        if (found && version && found.chosen !== version) choose({ version: null });
+        const onClick = () => go(hrefWith({ step: null }));
         fill(action, button('Next', { icon: 'forward', kind: 'primary', disabled: !found, key: 'go-on', onClick }));
         fill(versionSlot, found && versionPicker(found));
         if (found) return firstRows(found);

@@ -90,6 +90,7 @@ export function openJobDrawer(id, parent) {
   const { body, heading, actions, signal } = openDialog({ title: 'Job', kind: 'drawer', signal: parent, onDismiss });
   const [summary, contents] = [h('div', { class: 'stack job-summary' }), h('div', { class: 'job-contents' })];
   body.append(summary, contents);
+  actions.ariaLive = 'polite';
 
   const [nextState, nextTabs] = [latestOnly(signal), latestOnly(signal)];
   /** @type {Job | null} */
@@ -106,7 +107,7 @@ export function openJobDrawer(id, parent) {
     shown = job;
     const stateSignal = nextState();
     heading.textContent = job?.dataset.name ?? 'Job';
-    fill(actions, job && h('span', { role: 'status' }, statusBadge(job.status)));
+    fill(actions, job && statusBadge(job.status));
     if (job) return [details(job), jobState(job, stateSignal)];
     return emptyState({ icon: 'search', title: 'There is no such job', text: 'Its dataset may have been deleted.' });
   }

@@ -42,10 +42,10 @@ const RETRY = graphql(`
  */
 function running({ id, status }, signal) {
   const [bar, share] = [progressBar(0, 'Progress'), h('span', { class: 'number' }, '0%')];
+  // Any change of status, and a deletion, is for the drawer to show.
   subscribe(PROGRESS, { id }, signal, ({ jobProgress: { progress } }) => {
     bar.value = progress;
     share.textContent = `${progress}%`;
-    // The drawer itself says when the job has been deleted.
   }).catch((error) => error.code === 'NOT_FOUND' || toastError(error));
   return h(
     'div',

@@ -46,12 +46,18 @@ const CHECKS = graphql(`
   }
 `);
 
+/**
+ * What nearly all have would hide what tells them apart.
+ * @type {Record<string, unknown>}
+ */
+const USUAL = { onError: 'REJECT', maxFailRatePct: 0 };
+
 /** @param {{ id: string, name: string | null, type: string, column: string | null, params: unknown, severity?: string }} definition */
 function choiceOf({ id, name, type, column, params, severity }) {
   const what = [sentenceCase(type), column === '*' ? 'every column' : column].filter(Boolean).join(' · ');
-  const settings = Object.entries(params ?? {}).map(
-    ([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
-  );
+  const settings = Object.entries(params ?? {})
+    .filter(([key, value]) => value !== false && value !== USUAL[key])
+    .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
   const hint = [name && what, severity && sentenceCase(severity), ...settings].filter(Boolean).join(' · ');
   return { id, name: name ?? what, hint };
 }

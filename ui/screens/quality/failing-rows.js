@@ -39,6 +39,7 @@ export function openFailingRows({ job, results }, name, signal) {
       label: 'Failing rows',
       signal: drawer.signal,
       results,
+      failing: name,
       load: async (range, shown) =>
         (await request(FAILING_ROWS, { id: job.id, result: name, ...range }, shown)).job?.failingRows,
       empty: { icon: 'check', title: 'No single row is at fault' },

@@ -12,8 +12,8 @@ import { h } from '../../lib/dom.js';
 import { count } from '../../lib/format.js';
 import { go, href, hrefWith, watchQuery } from '../../lib/route.js';
 import { FIRST_PAGE, oneOf, wordFilter } from './filters.js';
-import { shareBar } from './share-bar.js';
 import { checksInWords, FIGURES } from './outcome.js';
+import { shareBar } from './share-bar.js';
 
 const HISTORY = graphql(
   `

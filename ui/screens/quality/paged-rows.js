@@ -1,11 +1,12 @@
 import { graphql } from '../../api/graphql.js';
-import { DataGrid } from '../../components/data-grid.js';
 import { button } from '../../components/button.js';
+import { DataGrid } from '../../components/data-grid.js';
 import { liveView } from '../../components/live-view.js';
 import { rowPager } from '../../components/pager.js';
 import { emptyState } from '../../components/states.js';
 import { h } from '../../lib/dom.js';
 import { go, hrefWith, watchQuery } from '../../lib/route.js';
+import { markedRows } from './marked-rows.js';
 
 export const JUDGED_ROWS = graphql(`
   fragment JudgedRows on RowPage {
@@ -22,44 +23,11 @@ export const JUDGED_ROWS = graphql(`
   }
 `);
 
-/** @import { GridCell, GridRow } from '../../components/data-grid.js' */
 /** @typedef {import('gql.tada').ResultOf<typeof JUDGED_ROWS>} RowPage */
 /** @typedef {{ name: string, severity: string, message: string }} Result */
 
 const LIMIT = 100;
 const LAST_PAGE = Math.floor((2 ** 31 - 1) / LIMIT);
-
-/**
- * The places of the columns to show. Rejected rows end in `_row`, which the grid shows anyway, and `_reasons`, which
- * nobody would find behind a wide table. A line that could not be read has only its `_raw`.
- * @param {RowPage} page
- */
-function placesToShow({ columns, rows }) {
-  const places = [...columns.keys()];
-  const reasons = columns.lastIndexOf('_reasons');
-  if (columns[reasons - 1] !== '_row') return places;
-  const raw = places.slice(reasons + 1).filter((place) => rows.some(({ values }) => values[place] !== null));
-  return [reasons, ...raw, ...places.slice(0, reasons - 1)];
-}
-
-/**
- * @param {RowPage['rows'][number]} row
- * @param {number[]} places
- * @param {Map<string, Result>} results
- * @returns {GridRow}
- */
-function gridRow({ row, values, failures }, places, results) {
-  /** @type {GridCell[]} */
-  const cells = values.map((value) => ({ value }));
-  for (const { name, columns } of failures) {
-    const { severity, message } = results.get(name) ?? {};
-    for (const cell of columns.flatMap((place) => cells[place] ?? [])) {
-      if (cell.tone !== 'failed') cell.tone = severity === 'ERROR' ? 'failed' : 'warned';
-      cell.tip = [cell.tip, `Fails ${name}`, message].filter(Boolean).join('\n');
-    }
-  }
-  return { number: row, cells: places.flatMap((place) => cells[place] ?? []) };
-}
 
 /**
  * A job's rows, with the cells at fault marked, paged by the address's `page`.
@@ -68,9 +36,10 @@ function gridRow({ row, values, failures }, places, results) {
  * @param {AbortSignal} options.signal
  * @param {(range: { offset: number, limit: number }, signal: AbortSignal) => Promise<RowPage | null | undefined>} options.load
  * @param {Result[]} options.results They say what each failure means.
+ * @param {string} [options.failing] The name of the result that all these rows fail.
  * @param {Parameters<typeof emptyState>[0]} options.empty
  */
-export function pagedRows({ label, signal, load, results, empty }) {
+export function pagedRows({ label, signal, load, results, failing, empty }) {
   const view = h('div', { class: 'quality-rows' });
   const byName = new Map(results.map((result) => [result.name, result]));
   const turnTo = (/** @type {number} */ offset) => go(hrefWith({ page: offset / LIMIT + 1 }));
@@ -86,16 +55,11 @@ export function pagedRows({ label, signal, load, results, empty }) {
       const actions = button('Go to the first page', { onClick: () => turnTo(0) });
       return emptyState({ icon: 'search', title: 'There is no such page', actions });
     }
-    const places = placesToShow(page);
     // The next page shows the same columns, though a grid that is put back starts at its left edge.
     const { scrollLeft } = grid;
     queueMicrotask(() => grid.scrollTo(scrollLeft, 0));
     return [
-      grid.show({
-        label,
-        columns: places.map((place) => ({ name: page.columns[place] ?? '' })),
-        rows: page.rows.map((row) => gridRow(row, places, byName)),
-      }),
+      grid.show({ label, ...markedRows(page, byName, failing) }),
       rowPager({ offset, limit: LIMIT, totalCount: page.totalCount, onOffset: turnTo }),
     ];
   }

@@ -38,8 +38,8 @@ function topValues({ topValues: values, uniqueRatePct }) {
 const COLUMNS = [
   {
     title: 'Column',
-    class: 'quality-name',
-    cell: ({ name }) => h('bdi', { class: 'quality-result-name', 'data-tip': name.length > 20 ? name : null }, name),
+    class: 'quality-column-name',
+    cell: ({ name }) => h('bdi', { class: 'quality-result-name', 'data-tip': name.length > 15 ? name : null }, name),
   },
   { title: 'Type', cell: ({ type }) => badge(sentenceCase(type), type === 'MIXED' ? 'warn' : 'neutral') },
   {

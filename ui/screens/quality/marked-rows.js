@@ -1,0 +1,69 @@
+/** @import { GridCell } from '../../components/data-grid.js' */
+/** @import { Result, RowPage } from './paged-rows.js' */
+
+/**
+ * The place of `_reasons`, which follows `_row` at the end of rejected rows. Other rows have none.
+ * @param {string[]} columns
+ */
+function placeOfReasons(columns) {
+  const place = columns.lastIndexOf('_reasons');
+  return columns[place - 1] === '_row' ? place : undefined;
+}
+
+/**
+ * What explains a row comes first, since nobody would find it behind a wide table. The grid shows `_row` anyway, and
+ * `_raw`, after the reasons, has a value only for a line that could not be read.
+ * @param {RowPage} page
+ * @param {string | undefined} failing
+ */
+function placesToShow({ columns, rows }, failing) {
+  const places = [...columns.keys()];
+  const atFault = rows[0]?.failures.find(({ name }) => name === failing)?.columns ?? [];
+  const reasons = placeOfReasons(columns);
+  if (reasons === undefined) return [...new Set([...atFault, ...places])];
+  const added = places.slice(reasons).filter((place) => rows.some(({ values }) => values[place] !== null));
+  return [...new Set([...atFault, ...added, ...places.slice(0, reasons - 1)])];
+}
+
+/**
+ * @param {RowPage['rows'][number]} row
+ * @param {string[]} columns
+ * @param {Map<string, Result>} results
+ */
+function markedCells({ values, failures }, columns, results) {
+  /** @type {GridCell[]} */
+  const cells = values.map((value) => ({ value }));
+  for (const failure of failures) {
+    const { severity, message } = results.get(failure.name) ?? {};
+    for (const cell of failure.columns.flatMap((place) => cells[place] ?? [])) {
+      if (cell.tone !== 'failed') cell.tone = severity === 'ERROR' ? 'failed' : 'warned';
+      cell.tip = [cell.tip, `Fails ${failure.name}`, message].filter(Boolean).join('\n');
+    }
+  }
+  // The cells at fault may be far to the right, so the reasons quote them.
+  const reasons = cells[placeOfReasons(columns) ?? -1];
+  if (reasons)
+    reasons.tip = cells
+      .flatMap(({ tone, value }, place) =>
+        tone === 'failed' ? `${columns[place]}: ${value?.slice(0, 200) ?? 'null'}` : [],
+      )
+      .join('\n');
+  return cells;
+}
+
+/**
+ * A grid's columns and rows, with the cells at fault marked.
+ * @param {RowPage} page
+ * @param {Map<string, Result>} results By name.
+ * @param {string} [failing] The result whose columns lead.
+ */
+export function markedRows(page, results, failing) {
+  const places = placesToShow(page, failing);
+  return {
+    columns: places.map((place) => ({ name: page.columns[place] ?? '' })),
+    rows: page.rows.map((row) => {
+      const cells = markedCells(row, page.columns, results);
+      return { number: row.row, cells: places.flatMap((place) => cells[place] ?? []) };
+    }),
+  };
+}
