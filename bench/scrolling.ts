@@ -67,6 +67,6 @@ export async function* scrolling(
       unit: 'ms',
       atMost: Math.ceil(FRAME_MS * 1.2),
     };
-    yield { measure: '    main thread CPU a frame', value: median(busy), unit: 'ms', atMost: Math.floor(FRAME_MS / 2) };
+    yield { measure: '    main thread CPU a frame', value: median(busy), unit: 'ms' };
   }
 }

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import { compilePlan } from '../../src/domain/plan/compile.ts';
 import { parseRecipe } from '../../src/domain/recipe/recipe.ts';
+import { sql } from '../../src/domain/sql.ts';
 import { cellsOf } from '../../src/engine/preview-cells.ts';
+import { applyToHead } from '../../src/engine/preview-head.ts';
+import { previewTable } from '../../src/engine/preview-table.ts';
 import { previewPlan } from '../../src/engine/preview.ts';
 import { duckdb, tableOf } from '../support/engine.ts';
 
@@ -123,4 +126,20 @@ test('it tells of a value that a rule kept unconverted, and of the checks that i
     rows: [{ rejected: false, changedBy: [], unconvertedBy: [0] }],
     notRun: ['row-count'],
   });
+});
+
+test('a row that could not be read stays as it came, in the preview and in its export', async () => {
+  const relation = sql`(FROM (VALUES ('a', NULL, NULL), ('b', 'malformed-row', 'b,surplus')) AS t(c0, _fault, _raw))`;
+  const table = { ...tableOf(['name'], []), relation, hasFaults: true };
+  const recipe = { rules: [{ type: 'UPPERCASE', column: 'name' }] };
+  expect((await preview(recipe, table)).rows).toMatchObject([{ after: ['A'] }, { after: ['b'], rejected: true }]);
+
+  await using session = await duckdb.session();
+  const plan = compilePlan(parseRecipe(recipe), table);
+  expect(
+    await session.rows(sql`FROM ${previewTable(plan, await applyToHead(session, plan, table, 20)).relation}`),
+  ).toEqual([
+    { c0: 'A', c1: '1', c2: null },
+    { c0: 'b', c1: '2', c2: 'malformed-row' },
+  ]);
 });
