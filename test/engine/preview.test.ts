@@ -1,12 +1,11 @@
 import { expect, test } from 'vitest';
 import { compilePlan } from '../../src/domain/plan/compile.ts';
 import { parseRecipe } from '../../src/domain/recipe/recipe.ts';
-import { sql } from '../../src/domain/sql.ts';
 import { cellsOf } from '../../src/engine/preview-cells.ts';
 import { applyToHead } from '../../src/engine/preview-head.ts';
 import { previewTable } from '../../src/engine/preview-table.ts';
 import { previewPlan } from '../../src/engine/preview.ts';
-import { duckdb, tableOf } from '../support/engine.ts';
+import { duckdb, rowsOf, tableOf } from '../support/engine.ts';
 
 async function preview(recipe, table, limit = 20) {
   await using session = await duckdb.session();
@@ -129,17 +128,19 @@ test('it tells of a value that a rule kept unconverted, and of the checks that i
 });
 
 test('a row that could not be read stays as it came, in the preview and in its export', async () => {
-  const relation = sql`(FROM (VALUES ('a', NULL, NULL), ('b', 'malformed-row', 'b,surplus')) AS t(c0, _fault, _raw))`;
-  const table = { ...tableOf(['name'], []), relation, hasFaults: true };
+  const rows = [
+    ['a', null, null],
+    ['b', 'malformed-row', 'b,surplus'],
+  ];
+  const table = tableOf(['name'], rows, { hasFaults: true });
   const recipe = { rules: [{ type: 'UPPERCASE', column: 'name' }] };
   expect((await preview(recipe, table)).rows).toMatchObject([{ after: ['A'] }, { after: ['b'], rejected: true }]);
 
   await using session = await duckdb.session();
   const plan = compilePlan(parseRecipe(recipe), table);
-  expect(
-    await session.rows(sql`FROM ${previewTable(plan, await applyToHead(session, plan, table, 20)).relation}`),
-  ).toEqual([
-    { c0: 'A', c1: '1', c2: null },
-    { c0: 'b', c1: '2', c2: 'malformed-row' },
+  const exported = previewTable(plan, await applyToHead(session, plan, table, 20));
+  expect(await rowsOf(session, exported)).toEqual([
+    ['A', '1', null],
+    ['b', '2', 'malformed-row'],
   ]);
 });
