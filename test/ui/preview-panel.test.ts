@@ -88,7 +88,7 @@ test('it shows changes and failures side by side, and exports the rows that it s
   expect(JSON.parse(text)[0]).toEqual({ [MARKUP]: '=a', years: '30', _row: 1, _reasons: null });
 });
 
-test('the scroll is shared, and stays through edits, refusals and changes out of view', async () => {
+test('the scroll is shared, goes to a change that is out of view, and stays through a refusal', async () => {
   const row = (cell) => Array.from({ length: 40 }, (_, i) => cell(i)).join();
   const { id: datasetId } = await api.upload(`${row((i) => `c${i}`)}\n${lines(150, (n) => row((i) => `r${n}c${i}`))}`);
   const { page, show, before, after } = await openPanel({ datasetId });
@@ -103,11 +103,11 @@ test('the scroll is shared, and stays through edits, refusals and changes out of
     rules: [{ type: 'REGEX', column: 'c35', params: { pattern, replacement: 'X' } }],
   });
   await show(replacing('r'));
+  await after.getByText('X31c35').waitFor();
   const chip = page.getByRole('button', { name: 'c35 100 changed' });
-  expect(await chip.evaluate(({ dataset, classList }) => [dataset.side, classList.contains('fresh')])).toEqual([
-    'right',
-    true,
-  ]);
+  expect(await chip.getAttribute('class')).toContain('fresh');
+  await before.evaluate((grid) => grid.scrollTo(200, 840));
+  await expect.poll(() => chip.getAttribute('data-side')).toBe('right');
 
   await show(replacing('r('), 'failed');
   await page.getByText('Pattern cannot be used').waitFor();

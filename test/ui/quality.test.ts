@@ -38,8 +38,8 @@ test('each dataset has a live score card, and one that was never checked leads t
   expect(await card.textContent()).toMatch(/Fail.*Score 75.*150 of 300 rejected/);
   await api.upload(PEOPLE, { name: MARKUP });
   await card.getByRole('link', { name: 'Check v2' }).waitFor();
-  await api.upload('a\n1\n', { name: 'other' });
-  await page.getByText('2 datasets').waitFor();
+  await api.submit({ datasetId: (await api.upload('a\n1\n', { name: 'other' })).id });
+  await page.getByRole('listitem').filter({ hasText: 'other' }).getByText('Not checked').waitFor();
   await expectAccessible(page);
   await expectFitsPhone(page);
 

@@ -1,5 +1,6 @@
 import { onChange } from '../api/changes.js';
 import { ApiError } from '../api/request.js';
+import { connection } from '../api/socket.js';
 import { fill, h } from '../lib/dom.js';
 import { sleep } from '../lib/timing.js';
 import { button } from './button.js';
@@ -66,6 +67,7 @@ export function liveView(container, { signal, topics = [], load, draw }) {
   }
 
   onChange(topics, signal, refresh);
+  connection.addEventListener('open', () => drawn === undefined && !isLoading && refresh(), { signal });
   void refresh();
   return () => void refresh();
 }

@@ -1,6 +1,6 @@
 import { h } from '../../lib/dom.js';
 import { counted } from '../../lib/format.js';
-import { effectStrip } from './effect-strip.js';
+import { effectStrip, isTouched } from './effect-strip.js';
 import { isMarked } from './marks.js';
 import { sidesOf } from './sides.js';
 import { twinGrids } from './twin-grids.js';
@@ -19,7 +19,7 @@ function outcomesOf({ pairs, results, rows }) {
   return pairs.map((pair, place) => JSON.stringify([pair, failures[place], rows.map(({ after }) => after[place])]));
 }
 
-/** A preview's rows, before and after. It keeps its scroll position from one preview to the next. */
+/** A preview's rows, before and after. It keeps its scroll position, unless all that an edit altered is out of view. */
 export function comparison() {
   const { element: grids, before, after } = twinGrids();
   const strip = effectStrip(after);
@@ -27,6 +27,13 @@ export function comparison() {
   /** @type {{ source: string, outcomes: Set<string> } | undefined} */
   let last;
   grids.append(nothing);
+
+  /** @param {number[]} places Scrolls to the first of these columns, unless one of them is in view already. */
+  function reveal(places) {
+    const { first, last: lastInView } = after.columnsInView();
+    if (places[0] !== undefined && !places.some((place) => place >= first && place <= lastInView))
+      after.scrollToColumn(places[0]);
+  }
 
   /**
    * @param {Preview} preview
@@ -47,6 +54,8 @@ export function comparison() {
     const outcomes = outcomesOf(preview);
     const known = last?.source === source ? last.outcomes : undefined;
     const fresh = outcomes.flatMap((outcome, place) => (known && !known.has(outcome) ? [place] : []));
+    const touched = sides.effects.flatMap((effect, place) => (isTouched(effect) ? [place] : []));
+    reveal(known ? fresh : touched);
     strip.show(preview, sides.effects, new Set(fresh));
     last = { source, outcomes: new Set(outcomes) };
     return rows.map(({ row }) => row);

@@ -11,6 +11,9 @@ const COUNTS = /** @type {const} */ ([
 ]);
 
 /** @param {Effect} effect */
+export const isTouched = ({ fate, changed, failed, warned }) => Boolean(fate ?? changed + failed + warned);
+
+/** @param {Effect} effect */
 const badgesOf = (effect) => [
   ...(effect.fate ? [h('span', { class: 'preview-fate' }, effect.fate)] : []),
   ...COUNTS.filter(([key]) => effect[key] > 0).map(([key, tone, word]) =>
@@ -70,9 +73,7 @@ export function effectStrip(grid) {
    * @param {Set<number>} fresh The places of the columns that the last edit altered.
    */
   function show({ skipped, notRun }, effects, fresh) {
-    const touched = [...effects.entries()].filter(
-      ([, { fate, changed, failed, warned }]) => fate ?? changed + failed + warned,
-    );
+    const touched = [...effects.entries()].filter(([, effect]) => isTouched(effect));
     chips = new Map(touched.map(([place, effect]) => [place, chipOf(effect, place, fresh.has(place))]));
     const missing = skipped.map(({ name, column }) => `${name}: there is no column ${column}.`);
     const { scrollLeft } = element;

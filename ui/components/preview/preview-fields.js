@@ -51,6 +51,8 @@ export const PREVIEW_FIELDS = graphql(`
  * @param {unknown} error
  */
 export function plainMessage(error) {
+  if (error instanceof ApiError && error.code === 'NOT_FOUND')
+    return error.message.replace(/^There is no (.*) with the id .*/s, 'This $1 was deleted. Choose another.');
   const [list, index] = error instanceof ApiError ? error.field : [];
   if ((list !== 'rules' && list !== 'checks') || index === undefined) return messageOf(error);
   const [place, name] = [`${list}[${index}]`, `${list.slice(0, -1)} ${Number(index) + 1}`];
@@ -58,6 +60,7 @@ export function plainMessage(error) {
     .replace(`${place}.column names`, `${name} names`)
     .replace(`${place}.`, '')
     .replace(place, name)
-    .replace(/ For example: \{.*/s, '');
+    .replace(/ For example: \{.*/s, '')
+    .replace(/ Correct the name, list .*/s, '');
   return message.charAt(0).toUpperCase() + message.slice(1);
 }

@@ -88,6 +88,7 @@ export function previewPanel({ signal }) {
     } catch (error) {
       if (latest.aborted) return;
       if (!(error instanceof ApiError)) reportError(error);
+      if (error instanceof ApiError && error.code === 'NOT_FOUND') shown = undefined;
       mark('failed', error);
     }
   }

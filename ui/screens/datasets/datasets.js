@@ -12,6 +12,7 @@ import { h } from '../../lib/dom.js';
 import { count } from '../../lib/format.js';
 import { go, href, hrefWith, watchQuery } from '../../lib/route.js';
 import { debounced } from '../../lib/timing.js';
+import { wasChecked } from '../quality/outcome.js';
 import { loadExampleButton } from '../overview/load-example.js';
 import { deleteButton } from './dataset-actions.js';
 import { openPreview } from './preview-drawer.js';
@@ -35,6 +36,8 @@ const DATASETS = graphql(
             columns
           }
           latestReport {
+            passedChecks
+            failedChecks
             id
             status
             score
@@ -48,11 +51,11 @@ const DATASETS = graphql(
 
 /** @typedef {import('gql.tada').ResultOf<typeof DATASETS>['datasets']['nodes'][number]} Listed */
 
-const addButton = () => button('Add dataset', { icon: 'plus', kind: 'primary', href: href('/datasets/new') });
+const addButton = () => button('Add data', { icon: 'plus', kind: 'primary', href: href('/datasets/new') });
 
 /** @param {Listed} dataset */
 const quality = ({ id, latestReport: report }) =>
-  report
+  report && wasChecked(report)
     ? h(
         'a',
         { class: 'dataset-quality', href: href(`/quality/reports/${report.id}`), 'data-key': `quality/${id}` },

@@ -5,7 +5,7 @@ import { timeAgo } from '../../components/time-ago.js';
 import { h } from '../../lib/dom.js';
 import { count, duration, sentenceCase } from '../../lib/format.js';
 import { hrefWith } from '../../lib/route.js';
-import { FIGURES } from '../quality/outcome.js';
+import { FIGURES, reportBadge, wasChecked } from '../quality/outcome.js';
 
 export const LISTED_JOB = graphql(
   `
@@ -40,6 +40,7 @@ export const timeTaken = ({ startedAt, finishedAt }) =>
 
 /** @param {Job} job */
 function standing({ status, progress, errorCode, report, dataset }) {
+  if (report && !wasChecked(report)) return reportBadge(report);
   if (report) return badge(`${sentenceCase(report.status)} · ${report.score}`, toneOf(report.status));
   if (errorCode) return h('code', { class: 'muted' }, errorCode);
   return (

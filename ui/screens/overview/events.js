@@ -8,6 +8,7 @@ import { timeAgo } from '../../components/time-ago.js';
 import { h } from '../../lib/dom.js';
 import { count, counted } from '../../lib/format.js';
 import { href } from '../../lib/route.js';
+import { wasChecked } from '../quality/outcome.js';
 
 const EVENTS = graphql(`
   query OverviewEvents {
@@ -32,6 +33,8 @@ const EVENTS = graphql(`
         id
         errorCode
         report {
+          passedChecks
+          failedChecks
           status
           score
           cleanRows
@@ -91,7 +94,7 @@ function eventRow(event) {
       { class: 'overview-row overview-event', href: address, 'data-key': `event/${id}` },
       h('span', { class: ['overview-mark', tone] }, icon(iconName)),
       h('span', { class: 'truncate' }, `${text} `, h('bdi', {}, name)),
-      report && badge(`Score ${report.score}`, toneOf(report.status)),
+      report && wasChecked(report) && badge(`Score ${report.score}`, toneOf(report.status)),
       h(
         'span',
         { class: 'hint truncate' },

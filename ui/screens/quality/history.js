@@ -1,6 +1,6 @@
 import { graphql } from '../../api/graphql.js';
 import { request } from '../../api/request.js';
-import { statusBadge, toneOf } from '../../components/badges.js';
+import { toneOf } from '../../components/badges.js';
 import { button } from '../../components/button.js';
 import { datasetPicker } from '../../components/dataset-picker.js';
 import { listTable } from '../../components/list-table.js';
@@ -12,7 +12,7 @@ import { h } from '../../lib/dom.js';
 import { count } from '../../lib/format.js';
 import { go, href, hrefWith, watchQuery } from '../../lib/route.js';
 import { FIRST_PAGE, oneOf, wordFilter } from './filters.js';
-import { checksInWords, FIGURES } from './outcome.js';
+import { checksInWords, FIGURES, reportBadge, wasChecked } from './outcome.js';
 import { shareBar } from './share-bar.js';
 
 const HISTORY = graphql(
@@ -67,8 +67,11 @@ const reportTable = (items) =>
         ],
       },
       { title: 'Recipe', class: 'optional quality-name', cell: ({ job }) => job.recipeName ?? '–' },
-      { title: 'Status', cell: ({ status }) => statusBadge(status) },
-      { title: 'Score', cell: ({ score, status }) => [shareBar(score, toneOf(status)), score] },
+      { title: 'Status', cell: reportBadge },
+      {
+        title: 'Score',
+        cell: (report) => wasChecked(report) && [shareBar(report.score, toneOf(report.status)), report.score],
+      },
       { title: 'Checks', class: 'optional', cell: checksInWords },
       { title: 'Rows', class: 'number optional', cell: ({ rowCount }) => count(rowCount) },
       { title: 'Rejected', class: 'number optional', cell: ({ rejectedRows }) => count(rejectedRows) },

@@ -34,14 +34,25 @@ export const OUTCOME = graphql(
 /** @typedef {import('gql.tada').ResultOf<typeof FIGURES>} Figures */
 /** @typedef {import('gql.tada').ResultOf<typeof OUTCOME>} Outcome */
 
+/**
+ * With no check, a report is PASS with a score of 100, which says nothing of the rows.
+ * @param {Pick<Figures, 'passedChecks' | 'failedChecks'>} report
+ */
+export const wasChecked = ({ passedChecks, failedChecks }) => passedChecks + failedChecks > 0;
+
 /** @param {Figures} report */
-export const scoreRing = ({ score, status }) =>
-  h(
-    'div',
-    { class: ['quality-ring', toneOf(status)], style: { '--score': `${score}%` } },
-    h('span', { class: 'hidden-label' }, 'Score '),
-    score,
-  );
+export const reportBadge = (report) => (wasChecked(report) ? statusBadge(report.status) : badge('Not checked'));
+
+/** @param {Figures | null} report */
+export const scoreRing = (report) =>
+  report && wasChecked(report)
+    ? h(
+        'div',
+        { class: ['quality-ring', toneOf(report.status)], style: { '--score': `${report.score}%` } },
+        h('span', { class: 'hidden-label' }, 'Score '),
+        report.score,
+      )
+    : h('div', { class: 'quality-ring neutral', 'aria-hidden': true }, '–');
 
 /** @param {Figures} report */
 export function checksInWords({ passedChecks, failedChecks }) {
@@ -71,8 +82,10 @@ const figure = (name, rows, of) =>
  * @param {import('../../lib/dom.js').Child} [link] Follows the words on the checks.
  */
 export function outcome(report, link) {
-  const { status, gate, rowCount, cleanRows, rejectedRows, duplicateRows } = report;
-  const gateBadge = gate.passed ? badge('Gate passed', 'good') : badge('Gate not passed', 'warn');
+  const { gate, rowCount, cleanRows, rejectedRows, duplicateRows } = report;
+  const ready = `${counted(cleanRows, 'clean row')} ready`;
+  const gateTip = 'The gate passed. By default it holds the rows when over 10% are rejected.';
+  const gateWords = gate.passed ? h('strong', { 'data-tip': gateTip }, ready) : badge('Gate not passed', 'warn');
   return [
     h(
       'div',
@@ -81,7 +94,7 @@ export function outcome(report, link) {
       h(
         'div',
         { class: 'quality-verdict' },
-        h('div', { class: 'cluster' }, statusBadge(status), gateBadge),
+        h('div', { class: 'cluster' }, gateWords, reportBadge(report)),
         h('p', { class: 'muted' }, checksInWords(report), link && [' · ', link]),
       ),
       h(

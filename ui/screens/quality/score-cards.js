@@ -1,6 +1,5 @@
 import { graphql } from '../../api/graphql.js';
 import { request } from '../../api/request.js';
-import { statusBadge } from '../../components/badges.js';
 import { button } from '../../components/button.js';
 import { liveView } from '../../components/live-view.js';
 import { cursorPager, PAGE_INFO, pageVariables } from '../../components/pager.js';
@@ -10,7 +9,7 @@ import { h } from '../../lib/dom.js';
 import { compact, counted } from '../../lib/format.js';
 import { href, watchQuery } from '../../lib/route.js';
 import { searchBox } from './filters.js';
-import { checksInWords, FIGURES, scoreRing } from './outcome.js';
+import { checksInWords, FIGURES, reportBadge, scoreRing } from './outcome.js';
 
 const SCORE_CARDS = graphql(
   `
@@ -64,12 +63,12 @@ function scoreCard({ id, name, rowCount, version, latestReport: report }) {
       'div',
       { class: 'quality-card-line' },
       h('h2', { class: 'truncate' }, link(name, report ? href(`/quality/reports/${report.id}`) : newJob)),
-      report && statusBadge(report.status),
+      report && reportBadge(report),
     ),
     h(
       'div',
       { class: 'quality-card-score' },
-      report ? scoreRing(report) : h('div', { class: 'quality-ring neutral', 'aria-hidden': true }, '–'),
+      scoreRing(report),
       h('div', {}, h('p', {}, lines[0]), h('p', { class: 'muted' }, lines[1])),
     ),
     h(

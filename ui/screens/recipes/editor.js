@@ -138,6 +138,9 @@ export function editor({ catalogue, signal, recipeId, idle, columns, create, onC
     queueMicrotask(onChange);
   });
 
+  const hasUnsaved = () => forms.values().some((form) => form.isChanged());
+  addEventListener('beforeunload', (event) => hasUnsaved() && event.preventDefault(), { signal });
+
   /** @returns {Draft | undefined} */
   const current = () => open.form && { id: open.id, noun: open.form.noun, values: open.form.values() };
 

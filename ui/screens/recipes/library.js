@@ -85,7 +85,7 @@ function showLibrary(page, catalogue, signal) {
     fill(bench, list.element, editing.element, preview.element);
     fill(
       page,
-      pageHeader('Library', {
+      pageHeader('Rules and checks', {
         actions: button(`New ${noun}`, { icon: 'plus', kind: 'primary', key: `add/${noun}`, onClick }),
       }),
       h('div', { class: 'toolbar recipe-toolbar' }, recipeTabs(noun), libraryFilters(catalogue[noun], shown)),
@@ -105,7 +105,7 @@ function showLibrary(page, catalogue, signal) {
 /** @type {import('../../frame/screens.js').Screen} */
 export function show(page, { signal }) {
   const state = h('div');
-  page.append(pageHeader('Library'), state);
+  page.append(pageHeader('Rules and checks'), state);
   liveView(state, {
     signal,
     load: () => loadCatalogue(signal),
