@@ -17,7 +17,9 @@ const TRACE_ID = /^[\da-f]{32}$/;
 describe('routes', () => {
   test.each([
     ['GET', '/', 200],
-    ['GET', '/set-up.js', 200],
+    ['GET', '/main.js', 200],
+    ['GET', '/vendor/chart.js/chart.umd.min.js', 200],
+    ['GET', '/vendor/chart.js/package.json', 404],
     ['GET', '/healthz', 200],
     ['GET', '/readyz', 200],
     ['GET', '/package.json', 404],
@@ -188,7 +190,7 @@ test('the server outlives its database connections, and is ready only while it c
     `SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '${name}'`,
   );
   expect([await status('/healthz'), await status('/readyz')]).toEqual([200, 503]);
-  expect((await own.admin.send('{ me { id } }')).status).toBe(500);
+  expect((await own.admin.send('{ me { id } }')).status).toBe(503);
 
   await query(server.databaseUrl, `ALTER DATABASE ${name} ALLOW_CONNECTIONS true`);
   expect(await status('/readyz')).toBe(200);
