@@ -1,18 +1,22 @@
-export const RUN_HELP = `Clean and check a delimited file by a recipe. With no recipe, profile it.
+export const RUN_HELP = `Clean and check a table by a recipe. With no recipe, profile it.
 
 Usage: rowsmith run FILE [options]
 
   --recipe FILE        The rules, checks and gate, in YAML or JSON
 
 Outputs (each appears whole or not at all):
-  --out FILE           The clean rows: .csv, .tsv, .json or .jsonl
+  --out FILE           The clean rows: .csv, .tsv, .json, .jsonl, .xlsx or .parquet
   --rejected FILE      The rejected rows as read, with _row and _reasons
-  --report FILE        The quality report: .json
+  --report FILE        The quality report: .json, .html or .xml (JUnit)
   --raw-csv            Do not put ' before a formula in CSV and TSV
 
 Reading (found from the file, unless set here or in the recipe):
+  --format NAME        csv, xlsx, xls, json, jsonl, parquet or nem12
   --delimiter CHAR     One character, or comma, semicolon, tab or pipe
+  --encoding NAME      Such as windows-1252, for text that is not UTF-8
+  --sheet NAME         A workbook's sheet, or its number from 1
   --header-row N       The line of the column names, from 1; 0 for none
+  --skip-last-rows N   Rows at the end that are no data; 0 keeps a totals row
 
 Large files:
   --memory-limit SIZE  Such as 1GB; work past it spills to disk
@@ -34,5 +38,5 @@ Examples:
       --rejected rejected.csv --report report.json
 
   Work in a pipeline:
-    gunzip -c orders.csv.gz | rowsmith run - --recipe orders.yaml --out - | head
+    cat orders.jsonl | rowsmith run - --recipe orders.yaml --out - | head
 `;

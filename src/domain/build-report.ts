@@ -67,6 +67,7 @@ export function buildReport(plan: Plan, findings: Findings, { read, createdAt }:
   const totalsRows = totals?.failedRows ?? 0;
   const gate = judgeGate(plan.gate, {
     ...scoreOf(results.filter((result) => result !== totals)),
+    cutOff: plan.cutOff,
     rejectedPct: ratePct(rejectedRows - totalsRows, rowCount - totalsRows),
     failedTableChecks: failed.flatMap(({ judgement: { scope, severity, name } }) =>
       scope === 'TABLE' && severity === 'ERROR' ? [name] : [],

@@ -15,12 +15,17 @@ interface Findings {
   status: ReportStatus;
   score: number;
   rejectedPct: number;
+  cutOff: boolean;
   /** The names of the whole-table ERROR checks that failed. */
   failedTableChecks: string[];
 }
 
-export function judgeGate(gate: Gate, { status, score, rejectedPct, failedTableChecks }: Findings): GateVerdict {
+export function judgeGate(
+  gate: Gate,
+  { status, score, rejectedPct, cutOff, failedTableChecks }: Findings,
+): GateVerdict {
   const reasons = failedTableChecks.map((name) => `The whole-table check ${name} failed.`);
+  if (cutOff) reasons.push('The file ends in the middle of a row, so it may have been cut off.');
   if (rejectedPct > gate.maxRejectedPct)
     reasons.push(`${percentage(rejectedPct)} of the rows are rejected, and maxRejectedPct is ${gate.maxRejectedPct}.`);
   if (score < gate.minScore) reasons.push(`The score is ${score}, and minScore is ${gate.minScore}.`);

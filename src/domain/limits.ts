@@ -7,9 +7,28 @@ const MEGABYTE = 2 ** 20;
 export interface Limits {
   maxColumns: number;
   maxRowBytes: number;
+  /** How deeply a JSON record may nest. */
+  maxNesting: number;
+  /** The most that an upload may hold, also once it is unpacked. */
+  maxUploadBytes: number;
+  /** A local file may have any size, so an archive may unpack to more, unless it grows as no table does. */
+  isLocal: boolean;
 }
 
-export const DEFAULT_LIMITS: Limits = { maxColumns: 16_384, maxRowBytes: 16 * MEGABYTE };
+export const DEFAULT_LIMITS: Limits = {
+  maxColumns: 16_384,
+  maxRowBytes: 16 * MEGABYTE,
+  maxNesting: 64,
+  maxUploadBytes: 2048 * MEGABYTE,
+  isLocal: true,
+};
+
+// Tables shrink to between a third and a thirtieth, and deflate can shrink zeros to a thousandth.
+const MOST_GROWTH = 100;
+
+/** The most bytes that an archive or a workbook of `packedBytes` may unpack to. */
+export const mostUnpacked = ({ maxUploadBytes, isLocal }: Limits, packedBytes: number): number =>
+  isLocal ? Math.max(maxUploadBytes, packedBytes * MOST_GROWTH) : maxUploadBytes;
 
 type Environment = Record<string, string | undefined>;
 
@@ -26,7 +45,10 @@ function setting(environment: Environment, name: string, form: RegExp, example: 
 export function limitsFrom(environment: Environment): Limits {
   const columns = setting(environment, 'ROWSMITH_MAX_COLUMNS', /^[1-9]\d{0,8}$/, 'a number such as 20000');
   const megabytes = setting(environment, 'ROWSMITH_MAX_ROW_SIZE', /^[1-9]\d{0,2} ?MB$/i, 'a size from 1MB to 999MB');
+  const nesting = setting(environment, 'ROWSMITH_MAX_NESTING', /^[1-9]\d{0,2}$/, 'a number from 1 to 999');
   return {
+    ...DEFAULT_LIMITS,
+    maxNesting: nesting ?? DEFAULT_LIMITS.maxNesting,
     maxColumns: columns ?? DEFAULT_LIMITS.maxColumns,
     maxRowBytes: megabytes ? megabytes * MEGABYTE : DEFAULT_LIMITS.maxRowBytes,
   };
@@ -43,4 +65,18 @@ export const rowTooLarge = (what: string, { maxRowBytes }: Limits): RowsmithErro
   new RowsmithError('LIMIT_EXCEEDED', {
     problem: `${what} is larger than ${Number((maxRowBytes / MEGABYTE).toPrecision(6))} MB.`,
     fix: 'Shorten it, or raise ROWSMITH_MAX_ROW_SIZE.',
+  });
+
+export const nestedTooDeeply = (what: string, { maxNesting }: Limits): RowsmithError =>
+  new RowsmithError('LIMIT_EXCEEDED', {
+    problem: `${what} is nested more than ${maxNesting} levels deep.`,
+    fix: 'Flatten it, or raise ROWSMITH_MAX_NESTING.',
+  });
+
+export const unpacksTooLarge = (what: string, limits: Limits, packedBytes: number): RowsmithError =>
+  new RowsmithError('FILE_TOO_LARGE', {
+    problem: `${what} unpacks to more than ${grouped(Math.round(mostUnpacked(limits, packedBytes) / MEGABYTE))} MB.`,
+    fix: limits.isLocal
+      ? 'If it really is a table, unpack it yourself, or save it as CSV.'
+      : 'Split it, or raise ROWSMITH_MAX_UPLOAD_SIZE.',
   });

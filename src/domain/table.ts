@@ -1,3 +1,4 @@
+import type { Severity } from './report.ts';
 import { field, sql, type Sql } from './sql.ts';
 
 /** Values are always text. The declared type matters only when they are written out. */
@@ -13,11 +14,22 @@ export interface Column {
 /** What was wrong with a row as it was read. Each is also the name of the result that reports it. */
 export type ReadFault = 'malformed-row' | 'short-row' | 'totals-row';
 
+export interface Defect {
+  /** The result's name, such as `missing-end-record`. */
+  name: string;
+  severity: Severity;
+  message: string;
+}
+
 /** All that a plan needs to know of a table. It is plain data, and a version stores it. */
 export interface TableShape {
   columns: Column[];
   /** The relation also has `_fault`, a `ReadFault` or null, and `_raw`, the text of a row with a fault. */
   hasFaults: boolean;
+  /** What is wrong with the file as a whole. Each becomes a failed result, and an ERROR holds the gate. */
+  defects?: Defect[];
+  /** The file may have been cut off, so the gate does not pass. */
+  cutOff?: boolean;
 }
 
 export interface Table extends TableShape {

@@ -2,15 +2,12 @@ import type { Readable } from 'node:stream';
 import { DEFAULT_LIMITS, type Limits } from '../domain/limits.ts';
 import type { ReadOptions } from '../domain/read-options.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
-import { csvReader } from './csv/reader.ts';
 import { emptyFile } from './file-errors.ts';
 import { InputFile } from './input-file.ts';
-import type { Consume, Reader } from './reader.ts';
+import type { Consume } from './reader.ts';
+import { READERS } from './readers.ts';
 import { withoutRejectionColumns } from './resent-rows.ts';
 import { unsupportedFile } from './unsupported.ts';
-
-/** The first that recognizes a file reads it. Delimited text has no signature, so it comes last. */
-const READERS: Reader[] = [csvReader];
 
 const SIGNATURE_BYTES = 4096;
 

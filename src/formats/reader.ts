@@ -1,5 +1,5 @@
 import type { Limits } from '../domain/limits.ts';
-import type { ReadOptions } from '../domain/read-options.ts';
+import type { ReadFormat, ReadOptions } from '../domain/read-options.ts';
 import type { ReadSummary } from '../domain/report.ts';
 import type { Table } from '../domain/table.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
@@ -13,6 +13,10 @@ export interface ReaderOptions extends ReadOptions {
 }
 
 export interface Reader {
+  /** The values of the `format` option that choose it. */
+  formats: ReadFormat[];
+  /** Its files are text, which is decoded to UTF-8 before `recognizes` and `read` see it. */
+  isText: boolean;
   /** Judges by the first few kilobytes of a file. */
   recognizes(head: Buffer): boolean;
   read<T>(session: DuckDbSession, file: InputFile, options: ReaderOptions, consume: Consume<T>): Promise<T>;

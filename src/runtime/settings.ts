@@ -100,7 +100,7 @@ export function readSettings(
   const names = settingsSchema.keyof().options;
   const given = Object.fromEntries(names.map((name) => [name, flags[name] || env[variableName(name)] || undefined]));
   const { data, error } = settingsSchema.safeParse(given);
-  if (data) return { ...data, limits: limitsFrom(env) };
+  if (data) return { ...data, limits: { ...limitsFrom(env), maxUploadBytes: data.maxUploadSize, isLocal: false } };
 
   // The value stays out of the message, since it may be a secret.
   const { path, message } = error.issues[0]!;

@@ -1,3 +1,4 @@
+import { readOptionsSchema, type ReadOptions } from '../domain/read-options.ts';
 import type { Context } from '../services/context.ts';
 import { listVersions, numberedVersions, versionKey } from '../services/datasets.ts';
 import { latestReports } from '../services/reports.ts';
@@ -22,11 +23,17 @@ const loadLatestReport = batch(latestReports);
 export const DatasetConnection = connectionOf(DatasetType);
 const VersionConnection = connectionOf(VersionType);
 
+const about = (option: keyof ReadOptions) => ({ description: readOptionsSchema.shape[option].description });
+
 export const ReadOptionsInput = builder.inputType('ReadOptions', {
   description: 'How to read a file. What is left out is found from its content.',
   fields: (t) => ({
-    delimiter: t.string({ description: 'The character between values, or comma, semicolon, tab or pipe.' }),
-    headerRow: t.int({ description: 'The line that holds the column names, from 1; 0 when there is none.' }),
+    format: t.string(about('format')),
+    delimiter: t.string(about('delimiter')),
+    encoding: t.string(about('encoding')),
+    sheet: t.string(about('sheet')),
+    headerRow: t.int(about('headerRow')),
+    skipLastRows: t.int(about('skipLastRows')),
   }),
 });
 

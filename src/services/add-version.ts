@@ -31,6 +31,7 @@ export async function addVersion(context: Context, session: DuckDbSession, name:
     read,
     split: await splitIntoParts(session, table),
   }));
+  const { relation: _relation, numbered: _numbered, ...shape } = table;
   const parts = split.map((part) => ({ ...part, file: randomUUID() }));
 
   const dataset = await exclusively(context.em, datasetLock(name), async (em) => {
@@ -48,7 +49,7 @@ export async function addVersion(context: Context, session: DuckDbSession, name:
       readOptions: sent.readOptions,
       read,
       rowCount: parts.reduce((sum, { rowCount }) => sum + rowCount, 0),
-      shape: { columns: table.columns, hasFaults: table.hasFaults },
+      shape,
       parts: parts.map(({ file, rowCount }) => ({ file, rowCount })),
     });
     await em.flush();

@@ -122,3 +122,14 @@ test('samples are found however late the failures come', async () => {
   const { results } = await run({ checks: [{ type: 'NOT_NULL', column: 'v' }] }, { ...tableOf(['v'], []), relation });
   expect(results['not-null:v'].samples.map(({ row }) => row)).toEqual([4, 40_001]);
 });
+
+test('a defect of the file is a failed result, and a file that was cut off holds the gate', async () => {
+  const table = tableOf(['v'], [['a']]);
+  const defects = [{ name: 'missing-end-record', severity: 'WARNING', message: 'It has no end.' }];
+  expect((await run({}, { ...table, defects })).report).toMatchObject({
+    status: 'WARN',
+    gate: { passed: true },
+    results: [{ ...defects[0], passed: false }],
+  });
+  expect((await run({}, { ...table, cutOff: true })).report).toMatchObject({ score: 100, gate: { passed: false } });
+});

@@ -1,5 +1,5 @@
 import { sql } from '../sql.ts';
-import { FAULT, RAW, type ReadFault } from '../table.ts';
+import { FAULT, RAW, type Defect, type ReadFault } from '../table.ts';
 import type { Compilation } from './compilation.ts';
 import type { RowJudgement } from './plan.ts';
 
@@ -13,9 +13,28 @@ const FAULTS: Record<ReadFault, Pick<RowJudgement, 'severity' | 'rejects' | 'fai
   },
 };
 
+const typeOf = (name: string) => name.toUpperCase().replaceAll('-', '_');
+
+export function compileDefects(compilation: Compilation, defects: Defect[]): void {
+  for (const { name, severity, message } of defects) {
+    const type = typeOf(name);
+    const verdict = () => ({ passed: false, message });
+    compilation.judgements.push({
+      scope: 'TABLE',
+      name: compilation.name({ type }, null),
+      type,
+      column: null,
+      severity,
+      targets: [],
+      measure: sql`count(*)`,
+      verdict,
+    });
+  }
+}
+
 export function compileFaults(compilation: Compilation): void {
   for (const [fault, verdict] of Object.entries(FAULTS)) {
-    const type = fault.toUpperCase().replace('-', '_');
+    const type = typeOf(fault);
     compilation.judgements.push({
       ...verdict,
       scope: 'ROW',

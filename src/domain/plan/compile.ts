@@ -3,7 +3,7 @@ import { cell, ROW, type TableShape } from '../table.ts';
 import { applyAliases } from './aliases.ts';
 import { Compilation } from './compilation.ts';
 import { compileCheck } from './compile-check.ts';
-import { compileFaults } from './compile-faults.ts';
+import { compileDefects, compileFaults } from './compile-faults.ts';
 import { compileRule } from './compile-rule.ts';
 import { isWithheld, type PlanColumn } from './plan-columns.ts';
 import type { Plan } from './plan.ts';
@@ -15,6 +15,7 @@ export function compilePlan(recipe: Recipe, shape: TableShape): Plan {
   const compilation = new Compilation(shape);
   const { columns, steps, judgements, skipped, unreadable, stack } = compilation;
   const notes = applyAliases(columns, recipe.columns);
+  compileDefects(compilation, shape.defects ?? []);
   if (shape.hasFaults) compileFaults(compilation);
   for (const [index, rule] of recipe.rules.entries()) if (rule.active) compileRule(compilation, rule, ['rules', index]);
   for (const [index, check] of recipe.checks.entries())
@@ -42,6 +43,7 @@ export function compilePlan(recipe: Recipe, shape: TableShape): Plan {
     notes,
     gate: recipe.gate,
     hasFaults: shape.hasFaults,
+    cutOff: shape.cutOff ?? false,
     unreadable,
     apply: ({ relation, numbered }) => stack.select(numbered ? [ROW, ...fields] : fields, relation),
   };

@@ -72,6 +72,7 @@ export interface Plan {
   notes: string[];
   gate: Gate;
   hasFaults: boolean;
+  cutOff: boolean;
   /** A field that is true for the rows that rules and checks skip, where there can be any. */
   unreadable: Sql | undefined;
   /** The applied rows: a query for each row's values, as read and after the rules, and the flags of all that a row decides alone. */

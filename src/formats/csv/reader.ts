@@ -61,4 +61,4 @@ async function read<T>(session: DuckDbSession, file: InputFile, options: ReaderO
   }
 }
 
-export const csvReader: Reader = { recognizes: isPlainText, read };
+export const csvReader: Reader = { formats: ['csv'], isText: true, recognizes: isPlainText, read };

@@ -10,6 +10,9 @@ export const DELIMITERS = new Map([
   ['|', 'Pipe'],
 ]);
 
+/** @param {string[]} values */
+const offered = (...values) => new Map(values.map((value) => [value, value]));
+
 /**
  * A line for each of the API's read options. `choices` maps values to what may be typed for them.
  * @type {{ name: keyof ReadOptions, label: string, hint: string, isCount?: boolean, choices?: Map<string, string> }[]}
@@ -21,7 +24,26 @@ const FIELDS = [
     hint: 'What separates values: comma, semicolon, tab, pipe, or any one character.',
     choices: DELIMITERS,
   },
+  {
+    name: 'encoding',
+    label: 'Encoding',
+    hint: 'For text that is not UTF-8.',
+    choices: offered('windows-1252', 'windows-1250', 'windows-1251', 'utf-16le', 'shift_jis', 'gbk'),
+  },
+  { name: 'sheet', label: 'Sheet', hint: 'In a workbook: its name, or its number from 1.' },
   { name: 'headerRow', label: 'Header row', hint: 'The line with the column names; 0 for none.', isCount: true },
+  {
+    name: 'skipLastRows',
+    label: 'Skip last rows',
+    hint: 'Rows at the end that are no data; 0 keeps a totals row.',
+    isCount: true,
+  },
+  {
+    name: 'format',
+    label: 'Format',
+    hint: 'Only if the content was mistaken.',
+    choices: offered('csv', 'xlsx', 'xls', 'json', 'jsonl', 'parquet', 'nem12'),
+  },
 ];
 
 /**

@@ -1,0 +1,8 @@
+import { csvReader } from './csv/reader.ts';
+import type { Reader } from './reader.ts';
+
+/** The first that recognizes a file reads it. Delimited text has no signature, so it comes last. */
+export const READERS: Reader[] = [
+  // One line a format.
+  csvReader,
+];
