@@ -64,10 +64,16 @@ export class InputFile implements AsyncDisposable {
     const path = scratchPath(this.#session, this.#cleanUp);
     const output = createWriteStream(path);
     output.write(prefix);
-    await pipeline(content, output).catch((error: unknown) => {
+    await pipeline(content, output, { signal: this.#session.signal }).catch((error: unknown) => {
+      this.#session.signal?.throwIfAborted();
       throw cannotWrite(`a temporary copy of ${this.name}`, error);
     });
     return path;
+  }
+
+  /** The same, as a file under the same name: this one unpacked, or decoded. */
+  async deriveFile(content: AsyncIterable<Buffer>): Promise<InputFile> {
+    return this.#cleanUp.use(await InputFile.open(this.#session, await this.derive('', content), this.name));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

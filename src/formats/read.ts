@@ -1,20 +1,63 @@
 import type { Readable } from 'node:stream';
-import { DEFAULT_LIMITS, type Limits } from '../domain/limits.ts';
-import type { ReadOptions } from '../domain/read-options.ts';
+import { DEFAULT_LIMITS, mostUnpacked, type Limits } from '../domain/limits.ts';
+import type { ReadFormat, ReadOptions } from '../domain/read-options.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+import { unpack } from './archives/unpack.ts';
+import { decode, markedEncoding } from './decode.ts';
 import { emptyFile } from './file-errors.ts';
 import { InputFile } from './input-file.ts';
-import type { Consume } from './reader.ts';
+import type { Consume, Reader } from './reader.ts';
 import { READERS } from './readers.ts';
 import { withoutRejectionColumns } from './resent-rows.ts';
-import { unsupportedFile } from './unsupported.ts';
+import { isBinary, isPlainlyNot, notOfFormat, unsupportedFile } from './unsupported.ts';
 
 const SIGNATURE_BYTES = 4096;
+
+/** The formats that each option means something for. The other options serve all. */
+const APPLIES_TO: [keyof ReadOptions, string[]][] = [
+  ['delimiter', ['csv']],
+  ['encoding', ['csv', 'json', 'jsonl', 'nem12']],
+  ['sheet', ['xlsx', 'xls']],
+  ['headerRow', ['csv', 'xlsx', 'xls']],
+];
 
 export interface ReadFileOptions extends ReadOptions {
   limits?: Limits;
   /** What messages call the file. By default, its path. */
   displayName?: string;
+}
+
+const ignoredOptions = (options: ReadOptions, format: string) =>
+  APPLIES_TO.filter(([option, formats]) => options[option] !== undefined && !formats.includes(format)).map(
+    ([option]) => `Ignored the option ${option}, which does not apply to ${format}.`,
+  );
+
+async function chooseReader(file: InputFile, isText: boolean, format: ReadFormat | undefined): Promise<Reader> {
+  const head = await file.bytes(0, SIGNATURE_BYTES);
+  if (head.length === file.size && String(head).trim() === '') throw emptyFile(file.name);
+  const readers = READERS.filter((reader) => reader.isText === isText);
+  if (format === undefined) {
+    const reader = readers.find((candidate) => candidate.recognizes(head));
+    if (!reader) throw unsupportedFile(file.name, head);
+    return reader;
+  }
+  const reader = readers.find(({ formats }) => formats.includes(format));
+  // Text has no sure signature, so there the option may overrule what the content looks like.
+  if (!reader || (isText ? isPlainlyNot(format, head) : !reader.recognizes(head)))
+    throw notOfFormat(file.name, head, format);
+  return reader;
+}
+
+async function holdsText(file: InputFile, encoding: string | undefined): Promise<boolean> {
+  const head = await file.bytes(0, SIGNATURE_BYTES);
+  if (READERS.some((reader) => !reader.isText && reader.recognizes(head))) return false;
+  return !isBinary(head, markedEncoding(head) ?? encoding);
+}
+
+/** A workbook may grow by its own size, which inside an archive must not multiply with the archive's growth. */
+function limitsWithin(sent: InputFile, file: InputFile, limits: Limits): Limits {
+  const most = mostUnpacked(limits, sent.size);
+  return mostUnpacked(limits, file.size) > most ? { ...limits, isLocal: false, maxUploadBytes: most } : limits;
 }
 
 /** Reads a file, or a stream of one, in the format that its content shows. The table lasts until `consume` ends. */
@@ -25,10 +68,16 @@ export async function readFile<T>(
   consume: Consume<T>,
 ): Promise<T> {
   const name = displayName ?? (typeof source === 'string' ? source : 'the input');
-  await using file = await InputFile.open(session, source, name);
-  const head = await file.bytes(0, SIGNATURE_BYTES);
-  if (head.length === file.size && String(head).trim() === '') throw emptyFile(name);
-  const reader = READERS.find((candidate) => candidate.recognizes(head));
-  if (!reader) throw unsupportedFile(name, head);
-  return await reader.read(session, file, { ...options, limits }, withoutRejectionColumns(consume));
+  await using sent = await InputFile.open(session, source, name);
+  const unpacked = await unpack(sent, limits);
+  const isText = await holdsText(unpacked.file, options.encoding);
+  const { file, notes } = isText ? await decode(unpacked.file, options.encoding) : { ...unpacked, notes: [] };
+  const reader = await chooseReader(file, isText, options.format);
+
+  const withNotes: Consume<T> = (table, read) =>
+    withoutRejectionColumns(consume)(table, {
+      ...read,
+      notes: [...unpacked.notes, ...notes, ...ignoredOptions(options, read.format), ...read.notes],
+    });
+  return await reader.read(session, file, { ...options, limits: limitsWithin(sent, file, limits) }, withNotes);
 }

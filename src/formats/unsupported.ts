@@ -1,34 +1,49 @@
 import { isUtf8 } from 'node:buffer';
 import { RowsmithError } from '../domain/errors.ts';
+import type { ReadFormat } from '../domain/read-options.ts';
 
 interface Kind {
   what: string;
   /** Matches the start of the file, one character a byte, after any byte-order mark. */
   signature: RegExp;
   fix?: string;
+  /** The values of the option `format` that may read such text. */
+  formats?: ReadFormat[];
 }
 
-const SAVE_AS_CSV = 'Save the sheet as "CSV UTF-8".';
-const UNPACK = 'Unpack it first.';
+const SAVE_AS_XLSX = 'Save the table as .xlsx or as "CSV UTF-8".';
+const UNPACK = 'Unpack it first. Rowsmith unpacks only gzip and zip.';
 
 /* oxlint-disable no-control-regex -- signatures are bytes */
-const KINDS: Kind[] = [
-  {
-    what: 'a workbook or a zip archive',
-    signature: /^PK(\x03\x04|\x05\x06)/,
-    fix: `${SAVE_AS_CSV} Unpack an archive.`,
-  },
-  { what: 'a workbook or another Office file', signature: /^\xD0\xCF\x11\xE0/, fix: SAVE_AS_CSV },
-  { what: 'compressed with gzip', signature: /^\x1F\x8B/, fix: UNPACK },
+const BINARY_KINDS: Kind[] = [
+  { what: 'an OpenDocument file', signature: /^PK\x03\x04.{26}mimetypeapplication\/vnd\.oasis/s, fix: SAVE_AS_XLSX },
+  { what: 'a workbook or another Office file', signature: /^(PK\x03\x04|\xD0\xCF\x11\xE0)/, fix: SAVE_AS_XLSX },
+  { what: 'a tar archive', signature: /^.{257}ustar(\0| {2}\0)/s, fix: UNPACK },
   { what: 'an archive', signature: /^(BZh\d1AY&SY|\xFD7zXZ|\x28\xB5\x2F\xFD|7z\xBC\xAF|Rar!\x1A)/, fix: UNPACK },
   { what: 'a Parquet file', signature: /^PAR1\x15/ },
+  { what: 'an Arrow, Avro or ORC file', signature: /^(ARROW1\0|Obj\x01|ORC[\0-\x08])/, fix: 'Export it as Parquet.' },
+  { what: 'a SQLite database', signature: /^SQLite format 3\0/ },
   { what: 'a PDF document', signature: /^%PDF-\d/ },
-  { what: 'an RTF document', signature: /^\{\\rtf/ },
   { what: 'a picture', signature: /^(\x89PNG|\xFF\xD8\xFF|GIF8[79]a)/ },
+];
+
+const TEXT_KINDS: Kind[] = [
+  { what: 'an RTF document', signature: /^\{\\rtf/ },
   { what: 'HTML or XML', signature: /^\s*<(\?xml|!doctype|!--|html|table|meta|[\w:]+(\s[^<>]*)?>\s*<)/i },
-  // A header such as `[id],[name]` or `[2024] sales` is not JSON.
-  { what: 'JSON', signature: /^\s*(\{\s*("|\}\s*$)|\[\s*([{["]|\]\s*$|(-?[\d.]+|true|false|null)\s*,))/ },
-  { what: 'a NEM12 or NEM13 meter file', signature: /^\s*("?100"?,"?NEM1[23]|2[05]0,\w{10},.*\r?\n[35]00,\d{8},)/ },
+  { what: 'JSON', signature: /^\s*(\[\s*)?\{\s*"[^"]*"\s*:/, formats: ['json', 'jsonl'] },
+  // A header such as `[id],[name]` or `[2024] sales` is not JSON, and one such as `["id"],name` only looks it.
+  {
+    what: 'JSON without records',
+    signature: /^\s*(\{\s*("|\}\s*$)|\[\s*([{["]|\]\s*$|(-?[\d.]+|true|false|null)\s*,))/,
+    fix: 'Send an array of objects. If it is delimited text, set the option format to csv.',
+    formats: ['json', 'jsonl', 'csv'],
+  },
+  { what: 'a NEM12 meter file', signature: /^\s*"?100"?,"?NEM12\b/i, formats: ['nem12'] },
+  {
+    what: 'a NEM13 file of accumulated meter readings',
+    signature: /^\s*("?100"?,"?NEM13\b|250,\w{10},(?:[^,\n]*,){5}[IE],)/i,
+    fix: 'Ask for the interval readings, which come as NEM12.',
+  },
 ];
 
 const CONTROLS = /[\x00-\x08\x0E-\x19\x1C-\x1F]/g;
@@ -38,22 +53,42 @@ const WIDE_TEXT = /^(\xFF\xFE|\xFE\xFF|\0\0\xFE\xFF|(?:[^\0]\0){4}|(?:\0[^\0]){4
 /** UTF-16 or UTF-32, by its byte-order mark or by a NUL in every second byte. */
 export const isWideText = (head: Buffer): boolean => WIDE_TEXT.test(head.toString('latin1', 0, 8));
 
-function kindOf(head: Buffer): Omit<Kind, 'signature'> | undefined {
+function among(kinds: Kind[], head: Buffer): Kind | undefined {
   const text = head.toString('latin1').replace(/^\xEF\xBB\xBF/, '');
-  const known = KINDS.find(({ signature }) => signature.test(text));
-  if (known || isWideText(head)) return known;
-  // Text may hold a stray control character, and text in a legacy encoding is no UTF-8, but seldom both.
-  const controlShare = (text.match(CONTROLS)?.length ?? 0) / text.length;
-  return controlShare > (isUtf8(head) ? 0.3 : 0.02) ? { what: 'not text' } : undefined;
+  return kinds.find(({ signature }) => signature.test(text));
 }
+
+function isFullOfControls(head: Buffer): boolean {
+  // Text may hold a stray control character, and text in a legacy encoding is no UTF-8, but seldom both.
+  const controlShare = (head.toString('latin1').match(CONTROLS)?.length ?? 0) / head.length;
+  return !isWideText(head) && controlShare > (isUtf8(head) ? 0.3 : 0.02);
+}
+
+const kindOf = (head: Buffer): Omit<Kind, 'signature'> | undefined =>
+  among(BINARY_KINDS, head) ?? among(TEXT_KINDS, head) ?? (isFullOfControls(head) ? { what: 'not text' } : undefined);
+
+/** Asked before decoding, since an encoding such as windows-1252 makes text of any bytes. */
+export const isBinary = (head: Buffer, encoding = 'utf-8'): boolean =>
+  among(BINARY_KINDS, head) !== undefined || (!encoding.startsWith('utf-16') && isFullOfControls(head));
 
 /** Text that is in none of the formats that would only look like a delimited table. */
 export const isPlainText = (head: Buffer): boolean => kindOf(head) === undefined;
 
+export function isPlainlyNot(format: ReadFormat, head: Buffer): boolean {
+  const kind = kindOf(head);
+  return kind !== undefined && !kind.formats?.includes(format);
+}
+
 export function unsupportedFile(name: string, head: Buffer): RowsmithError {
   const { what = 'of an unknown kind', fix = 'Export the table as CSV.' } = kindOf(head) ?? {};
   return new RowsmithError('UNSUPPORTED_FILE_TYPE', {
-    problem: `The content of ${name} is ${what}, and Rowsmith reads delimited text, such as CSV.`,
+    problem: `The content of ${name} is ${what}, and Rowsmith reads delimited text, Excel, JSON, Parquet and NEM12.`,
     fix,
   });
 }
+
+export const notOfFormat = (name: string, head: Buffer, format: ReadFormat): RowsmithError =>
+  new RowsmithError('UNSUPPORTED_FILE_TYPE', {
+    problem: `The option format says ${format}, but the content of ${name} is ${kindOf(head)?.what ?? 'something else'}.`,
+    fix: 'Leave the option out, so that the content decides.',
+  });

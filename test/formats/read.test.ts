@@ -50,13 +50,11 @@ test('explains a scan that fails because the file changed', async () => {
 });
 
 test.each([
-  ['gzip', gzipSync('a,b\n1,2\n')],
-  ['workbook', Buffer.from('PK\x03\x04\x14\0')],
   ['picture', Buffer.from('89504e470d0a1a0a', 'hex')],
-  ['JSON', '[\n  {"a": 1, "b": 2}\n]'],
-  ['JSON', '\uFEFF{"a":1,"b":2}\n{"a":3,"b":4}\n'],
   ['HTML', '<table><tr><td>1,2</td></tr></table>'],
-  ['NEM12', '100,NEM12,202401010000,A,B\n900\n'],
+  ['HTML', Buffer.from('\uFEFF<html><table>', 'utf16le')],
+  ['NEM13', '100,NEM13,202401010000,A,B\n900\n'],
+  ['tar archive', gzipSync(`${'a.csv'.padEnd(257, '\0')}ustar\0`)],
   ['not text', Buffer.from(Array.from({ length: 999 }, (_, index) => (index * 37) % 256))],
 ])('refuses %s by its content', async (kind, content) => {
   expect(await refusal(read(content))).toMatch(new RegExp(`^UNSUPPORTED_FILE_TYPE: .*in.csv .*${kind}`));
@@ -72,4 +70,22 @@ test('rejected rows that are sent again lose their added columns and their guard
 
 test.each(['a,_row,b', 'a,_reasons,_raw', '_row,a,_reasons'])('%s are not rejected rows', async (header) => {
   expect(await read(`${header}\n'=1,2,3\n`)).toMatchObject({ names: header.split(','), rows: [["'=1", '2', '3']] });
+});
+
+test.each([
+  ['csv', '[{"a":1,"b":2}]', 'JSON'],
+  ['csv', '%PDF-1.7', 'a PDF document'],
+  ['nem12', '{"a":1}', 'JSON'],
+  ['parquet', 'a,b\n1,2\n', 'something else'],
+])('the format %s does not make %s readable', async (format, content, kind) => {
+  expect(await refusal(read(content, { format }))).toContain(`says ${format}, but the content of in.csv is ${kind}.`);
+});
+
+test('the format overrules what text only looks like', async () => {
+  expect(await read('[1,2]\na,b\n', { format: 'csv' })).toMatchObject({ names: ['[1', '2]'], rows: [['a', 'b']] });
+});
+
+test('an option that does not apply gets a note', async () => {
+  const { notes } = await read('a,b\n1,2\n', { sheet: 'Sales', delimiter: ',' });
+  expect(notes).toEqual(['Ignored the option sheet, which does not apply to csv.']);
 });

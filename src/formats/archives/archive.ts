@@ -1,0 +1,25 @@
+import { RowsmithError } from '../../domain/errors.ts';
+
+/** The one file in an archive. */
+export interface Packed {
+  /** The sentence that tells of it in the report. */
+  note: string;
+  /** Its size, where the archive states one and is held to it. */
+  size?: number;
+  /** Unpacks it anew on each call. */
+  chunks(): AsyncIterable<Buffer>;
+}
+
+export const damagedArchive = (name: string, cause?: unknown): RowsmithError =>
+  new RowsmithError('MALFORMED_FILE', {
+    problem: `${name} is damaged, and cannot be unpacked.`,
+    fix: 'Get a new copy of it.',
+    cause,
+  });
+
+export const archiveCutShort = (name: string, cause: unknown): RowsmithError =>
+  new RowsmithError('MALFORMED_FILE', {
+    problem: `${name} is cut short, and cannot be unpacked.`,
+    fix: 'Check that it was saved or sent in full.',
+    cause,
+  });

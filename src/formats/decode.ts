@@ -1,0 +1,48 @@
+import { RowsmithError } from '../domain/errors.ts';
+import type { InputFile } from './input-file.ts';
+
+// UTF-32's mark starts with UTF-16's, so it comes first.
+const MARKS = [
+  ['fffe0000', 'utf-32'],
+  ['0000feff', 'utf-32'],
+  ['efbbbf', 'utf-8'],
+  ['fffe', 'utf-16le'],
+  ['feff', 'utf-16be'],
+] as const;
+
+/** The encoding that a byte-order mark at the start of `head` names. */
+export const markedEncoding = (head: Buffer): string | undefined =>
+  MARKS.find(([mark]) => head.toString('hex', 0, 4).startsWith(mark))?.[1];
+
+async function* asUtf8(file: InputFile, encoding: string): AsyncGenerator<Buffer> {
+  try {
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    for await (const chunk of file.chunks()) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+    yield Buffer.from(decoder.decode());
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    if (code === 'ERR_ENCODING_NOT_SUPPORTED')
+      throw new RowsmithError('BAD_ENCODING', {
+        problem: `The text of ${file.name} is in the encoding ${encoding}, which Rowsmith does not read.`,
+        fix: 'Save it as UTF-8.',
+      });
+    if (code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw cause;
+    throw new RowsmithError('BAD_ENCODING', {
+      problem: `Not all of ${file.name} is text in the encoding ${encoding}.`,
+      fix: 'Check that it is whole, and set the option encoding to the one it was saved in, such as windows-1252.',
+      cause,
+    });
+  }
+}
+
+/**
+ * The text in UTF-8. A byte-order mark outranks the option, since a recipe serves many files and a mark speaks of one.
+ * UTF-8 is neither copied nor checked here: the readers do that as they go.
+ */
+export async function decode(file: InputFile, given?: string): Promise<{ file: InputFile; notes: string[] }> {
+  const encoding = markedEncoding(await file.bytes(0, 4)) ?? given ?? 'utf-8';
+  const notes =
+    given && given !== encoding ? [`Ignored the option encoding: the byte-order mark says ${encoding}.`] : [];
+  if (encoding === 'utf-8') return { file, notes };
+  return { file: await file.deriveFile(asUtf8(file, encoding)), notes: [...notes, `Read the text as ${encoding}.`] };
+}
