@@ -1,0 +1,40 @@
+type Cells = readonly (string | null | undefined)[];
+
+/**
+ * The width of the table among rows of these widths: the greatest that a third of them have, or else the commonest.
+ * Rows are more often short than long, so a width need not be in the majority.
+ */
+export function usualWidth(widths: readonly number[]): number {
+  const groups = [...Map.groupBy(widths, (width) => width)].map(([width, { length }]) => ({ width, count: length }));
+  const common = groups.filter(({ count }) => count > 1 && count >= widths.length / 3).map(({ width }) => width);
+  if (common.length > 0) return Math.max(...common);
+  return groups.sort((a, b) => b.count - a.count || b.width - a.width)[0]?.width ?? 1;
+}
+
+const filledPlaces = (cells: Cells): number[] => cells.flatMap((value, place) => (value?.trim() ? [place] : []));
+
+/**
+ * The index of the header among the first rows of a table: the first that fills more than half of the table's columns,
+ * or all but the first. What stands above it is a title. Rows may be ragged, padded or blank; all blank gives -1.
+ * Give a merged title as one cell.
+ */
+export function chooseHeaderRow(rows: readonly Cells[]): number {
+  const filled = rows.map(filledPlaces);
+  const candidates = rows.filter((cells, index) => cells.length > 1 && filled[index]!.length > 0);
+  const usual = usualWidth(candidates.map(({ length }) => length));
+  // A spreadsheet pads every row to its widest, so a column that is empty throughout says nothing of the table.
+  const columns = new Set(filled.filter((_, index) => rows[index]!.length === usual).flat());
+  const first = columns.values().reduce((least, place) => Math.min(least, place), Infinity);
+
+  const header = filled.findIndex((places) => {
+    const lacksOnlyFirst = places.length === columns.size - 1 && places[0]! > first && columns.has(places[0]!);
+    return places.length > columns.size / 2 || lacksOnlyFirst;
+  });
+  return header === -1 ? filled.findIndex((places) => places.length > 0) : header;
+}
+
+/** The note for a table that starts at `start`, counted from 1. */
+export function skippedAbove(start: number, unit: 'line' | 'row'): string[] {
+  if (start <= 1) return [];
+  return [`Skipped ${start === 2 ? `${unit} 1` : `${unit}s 1 to ${start - 1}`}, above the table.`];
+}

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { anyOf, ident, list, sql, type Sql } from '../domain/sql.ts';
+import { cell, FAULT, RAW, type Table } from '../domain/table.ts';
+import { counted } from '../domain/wording.ts';
+import type { DuckDbSession } from '../runtime/duckdb-session.ts';
+
+const LABEL =
+  /(?<!\p{L})((sub|grand)?tota(ls?|le|les|al|ux|is|lt)|sum(me|ma|a)?|(ins)?gesamt\p{L}*|razem|celkem|toplam|итого|всего|合計|合计|总计|總計|합계)(?!\p{L})/iu;
+const AMOUNT = /^[-+(]?[\p{Sc}\s]*-?\d[\d.,'\s]*[\p{Sc}%]?\)?$/u;
+// Past this, a spreadsheet's sum holds the noise of binary fractions.
+const MOST_DECIMALS = 6;
+
+/** Whether text holds a word for "total". A reader that has its last row at hand can spare most tables a scan with it. */
+export const hasTotalsLabel = (text: string): boolean => LABEL.test(text);
+
+/** Stores the rows with all their fields, so that `rowid` numbers them. */
+async function store(session: DuckDbSession, { relation }: Table): Promise<{ rows: Sql; rowCount: number }> {
+  const rows = ident(`rows_${randomUUID()}`);
+  return { rows, rowCount: await session.run(sql`CREATE TEMP TABLE ${rows} AS FROM ${relation}`) };
+}
+
+/** The table without its last `count` rows, and without the faults that only they had. */
+export async function withoutLastRows(session: DuckDbSession, table: Table, count = 0): Promise<Table> {
+  if (count === 0) return table;
+  const { rows, rowCount } = await store(session, table);
+  const kept = sql`FROM ${rows} WHERE rowid < ${rowCount - count}`;
+  const shorter = { ...table, relation: sql`(${kept})`, cutOff: false };
+  if (!table.hasFaults) return shorter;
+  const { faults } = await session.one<{ faults: number }>(sql`SELECT count(${FAULT}) AS faults ${kept}`);
+  if (faults > 0) return shorter;
+  return { ...shorter, hasFaults: false, relation: sql`(SELECT * EXCLUDE (${FAULT}, ${RAW}) ${kept})` };
+}
+
+/** The amount in text such as `$1,200.50` or `(3)`, where `point` is the decimal separator. */
+function amount(text: Sql, point: string): Sql {
+  const digits = sql`replace(regexp_replace(${text}, ${`[^0-9${point}]`}, '', 'g'), ',', '.')`;
+  return sql`try_cast(${digits} AS DECIMAL(28, 10)) * if(regexp_matches(${text}, '[-(]'), -1, 1)`;
+}
+
+/** Whether a column adds up to `total`, to as many decimals as that has. */
+function addsUpTo(column: Sql, total: string, point: string): Sql {
+  const decimals = Math.min(/^\d*/.exec(total.split(point)[1] ?? '')![0].length, MOST_DECIMALS);
+  // Wide decimals are slow to parse, so each distinct value is converted once.
+  const difference = sql`abs(sum(${amount(sql`value`, point)} * times) - ${amount(sql`${total}`, point)})`;
+  return sql`(SELECT ${difference} <= ${decimals === 0 ? 0 : 0.5 / 10 ** decimals}
+    FROM (SELECT ${column} AS value, count(*)::INTEGER AS times FROM above GROUP BY ALL))`;
+}
+
+/** Gives the last row the fault `totals-row` if it is labelled as a total, and each of its numbers is its column's sum. */
+export async function withTotalsRow(session: DuckDbSession, table: Table): Promise<Table> {
+  const { rows, rowCount } = await store(session, table);
+  const stored = { ...table, relation: rows };
+  if (rowCount < 2) return stored;
+
+  const isLast = sql`rowid = ${rowCount - 1}`;
+  const cells = list(table.columns.map((_, index) => cell(index)));
+  const { last } = await session.one<{ last: (string | null)[] }>(
+    sql`SELECT [${cells}] AS last FROM ${rows} WHERE ${isLast}`,
+  );
+  const values = last.map((value) => value?.trim() ?? '');
+  const amounts = [...values.entries()].filter(([, value]) => AMOUNT.test(value));
+  if (amounts.length === 0 || !values.some(hasTotalsLabel)) return stored;
+
+  for (const [index, total] of amounts) {
+    const { isSum } = await session.one<{ isSum: boolean | null }>(
+      sql`WITH above AS (SELECT ${cell(index)} FROM ${rows} WHERE NOT ${isLast})
+        SELECT ${anyOf(['.', ','].map((point) => addsUpTo(cell(index), total, point)))} AS "isSum"`,
+    );
+    if (!isSum) return stored;
+  }
+
+  const [others, fault, raw] = table.hasFaults ? [sql`* EXCLUDE (${FAULT}, ${RAW})`, FAULT, RAW] : [sql`*`, null, null];
+  const relation = sql`(SELECT ${others}, if(${isLast}, 'totals-row', ${fault}) AS ${FAULT},
+    if(${isLast}, ${values.join(', ')}, ${raw}) AS ${RAW} FROM ${rows})`;
+  return { ...table, relation, hasFaults: true };
+}
+
+/** The note for `skipLastRows`. */
+export const skippedBelow = (count = 0): string[] =>
+  count === 0 ? [] : [`Skipped the last ${count === 1 ? 'row' : counted(count, 'row')}, as skipLastRows says.`];
