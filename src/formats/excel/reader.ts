@@ -1,0 +1,26 @@
+import type { Reader } from '../reader.ts';
+
+/* oxlint-disable no-control-regex -- signatures are bytes */
+const ZIP = /^PK\x03\x04/;
+// A compound file, or the bare records that Excel wrote before version 5.
+const LEGACY = /^(\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1|\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00..[\x05\x10]\x00)/s;
+/* oxlint-enable no-control-regex */
+
+const startsWith = (signature: RegExp, head: Buffer) => signature.test(head.toString('latin1', 0, 8));
+
+/** It takes any zip, since one that holds a single file was unpacked before. */
+export const excelReader: Reader = {
+  formats: ['xlsx', 'xls'],
+  isText: false,
+  recognizes: (head) => startsWith(ZIP, head) || startsWith(LEGACY, head),
+  async read(session, file, options, consume) {
+    await using cleanUp = new AsyncDisposableStack();
+    const workbook = startsWith(ZIP, await file.bytes(0, 8))
+      ? await (await import('./xlsx/open.ts')).openXlsx(session, file, options.limits, cleanUp)
+      : await (await import('./xls/open.ts')).openXls(session, file, cleanUp);
+    const { readWorkbook } = await import('./read-workbook.ts');
+    const { table, read } = await readWorkbook(session, file, workbook, options);
+    await cleanUp.disposeAsync();
+    return await consume(table, read);
+  },
+};
