@@ -1,0 +1,42 @@
+import type { DuckDbSession } from '../../runtime/duckdb-session.ts';
+import { assertUtf8 } from '../csv/encoding.ts';
+import type { InputFile } from '../input-file.ts';
+import { skippedBelow, withoutLastRows } from '../last-rows.ts';
+import type { Consume, ReaderOptions } from '../reader.ts';
+import { spoolRows } from '../spool.ts';
+import { notOfFormat } from '../unsupported.ts';
+import { recordsIn } from './broken-lines.ts';
+import { filledLines } from './lines.ts';
+import { MeterParser } from './parser.ts';
+import { readingsTable, repeatedDays } from './readings.ts';
+
+export async function readNem12<T>(
+  session: DuckDbSession,
+  file: InputFile,
+  { limits, skipLastRows }: ReaderOptions,
+  consume: Consume<T>,
+): Promise<T> {
+  await assertUtf8(file);
+  const parser = new MeterParser();
+  async function* rows() {
+    for await (const records of recordsIn(filledLines(file, limits))) yield parser.push(records);
+    yield parser.end();
+  }
+  const spool = await spoolRows(file, rows());
+  if (!parser.hasRecords) throw notOfFormat(file.name, await file.bytes(0, 4096), 'nem12');
+
+  const { findings } = parser;
+  const repeats = await repeatedDays(session, spool);
+  if (repeats.count > 0) findings.add('repeated-day', repeats.line, repeats.count);
+  const table = await withoutLastRows(session, readingsTable(spool), skipLastRows);
+  return await consume(
+    { ...table, defects: findings.defects },
+    {
+      format: 'nem12',
+      delimiter: null,
+      headerRow: null,
+      sheet: null,
+      notes: [...findings.notes, ...skippedBelow(skipLastRows)],
+    },
+  );
+}

@@ -1,0 +1,89 @@
+import { mostUnpacked, rowTooLarge, tooManyColumns, unpacksTooLarge, type Limits } from '../../domain/limits.ts';
+import { uniqueNames } from '../../domain/names.ts';
+import { field, list, sql, type Sql } from '../../domain/sql.ts';
+import { cell, type Column, type Table } from '../../domain/table.ts';
+import { quoted, someOf } from '../../domain/wording.ts';
+import type { DuckDbSession } from '../../runtime/duckdb-session.ts';
+import type { InputFile } from '../input-file.ts';
+import { skippedBelow, withoutLastRows } from '../last-rows.ts';
+import type { Consume, ReaderOptions } from '../reader.ts';
+import { assertWhole, unreadable } from './refusals.ts';
+import { readSchema } from './schema.ts';
+import { flatten } from './values.ts';
+
+const LARGE_ROW = 'A row of the Parquet file is too large.';
+
+/** The bytes of the largest group of rows, which no row exceeds. Refuses a file that unpacks to too much. */
+async function largestGroup(session: DuckDbSession, file: InputFile, limits: Limits): Promise<number> {
+  // A run of equal values takes next to no room, so each counts as a byte at least.
+  const { total, largest } = await session.one<{ total: number | null; largest: number | null }>(
+    sql`SELECT sum(bytes)::DOUBLE AS total, max(bytes)::DOUBLE AS largest FROM (
+      SELECT sum(greatest(total_uncompressed_size, num_values)) AS bytes
+      FROM parquet_metadata(${file.path}) GROUP BY row_group_id)`,
+  );
+  if ((total ?? 0) > mostUnpacked(limits, file.size)) throw unpacksTooLarge(file.name, limits, file.size);
+  return largest ?? 0;
+}
+
+/** The same rows, but a scan fails at the first that is too large. */
+function failingOnLargeRow(relation: Sql, columns: Column[], { maxRowBytes }: Limits): Sql {
+  const sizes = columns.flatMap(({ type }, index) =>
+    type === 'STRING' || type === 'JSON' ? [sql`strlen(${cell(index)})`] : [],
+  );
+  if (sizes.length === 0) return relation;
+  return sql`(FROM ${relation} WHERE if(list_sum([${list(sizes)}]) > ${maxRowBytes}, error(${LARGE_ROW}), true))`;
+}
+
+async function open(session: DuckDbSession, file: InputFile, limits: Limits): Promise<Table & { notes: string[] }> {
+  const members = await readSchema(session, file, limits);
+  const fields = members.map((_, index) => field(`p${index}`));
+  const flat = members.flatMap((member, index) => flatten(fields[index]!, member));
+  if (flat.length > limits.maxColumns) throw tooManyColumns(file.name, limits);
+  const names = uniqueNames(flat.map(({ path }, index) => path.join('.') || `column_${index + 1}`));
+  const columns = flat.map(({ path, type }, index) => ({
+    name: names[index]!,
+    type,
+    ...(path.length > 1 && { path }),
+  }));
+
+  // As one value, a legacy timestamp would lose either its nanoseconds or the year 9999.
+  const rows = sql`(SELECT ${list(flat.map(({ text }, index) => sql`${text} AS ${cell(index)}`))}
+    FROM read_parquet(${file.path}, hive_partitioning = false, int96_as = 'struct') AS file(${list(fields)}))`;
+  const mayBeLarge = (await largestGroup(session, file, limits)) > limits.maxRowBytes;
+  const binary = names.filter((_, index) => flat[index]!.isBinary).map(quoted);
+  return {
+    columns,
+    relation: mayBeLarge ? failingOnLargeRow(rows, columns, limits) : rows,
+    hasFaults: false,
+    numbered: false,
+    notes: binary.length > 0 ? [`Read the bytes in ${someOf(binary)} as ASCII, with \\xFF for any other byte.`] : [],
+  };
+}
+
+export async function readParquet<T>(
+  session: DuckDbSession,
+  file: InputFile,
+  { limits, skipLastRows }: ReaderOptions,
+  consume: Consume<T>,
+): Promise<T> {
+  const refuse = (error: unknown): never => {
+    throw unreadable(file.name, error);
+  };
+  await assertWhole(file);
+  const { notes, ...table } = await open(session, file, limits).catch(refuse);
+  try {
+    return await consume(await withoutLastRows(session, table, skipLastRows), {
+      format: 'parquet',
+      delimiter: null,
+      headerRow: null,
+      sheet: null,
+      notes: [...notes, ...skippedBelow(skipLastRows)],
+    });
+  } catch (error) {
+    if (String(error).includes(LARGE_ROW)) throw rowTooLarge(`A row of ${file.name}`, limits);
+    // A damaged page fails in too many ways to tell by the message, so a scan of the file alone settles whose fault it is.
+    if (unreadable(file.name, error) !== error)
+      await session.run(sql`SELECT max(strlen(COLUMNS(*))) FROM ${table.relation}`).catch(refuse);
+    throw error;
+  }
+}
