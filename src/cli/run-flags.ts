@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import { readOptionsSchema, type ReadOptions } from '../domain/read-options.ts';
 import { quoted } from '../domain/wording.ts';
+import { REPORT_FORMATS, type ReportFormat } from '../formats/report/formats.ts';
 import { ROW_FORMATS, type RowFormat } from '../formats/writers.ts';
 import { assertDistinct, badOutput, findTarget, type OutputTarget } from '../run/output-target.ts';
 import type { Output } from '../run/run-file.ts';
@@ -71,7 +72,7 @@ export async function outputsOf(flags: RunFlags, input: string): Promise<Output[
     const target = await findTarget({ option: `--${flag}`, path });
     outputs.push(
       flag === 'report'
-        ? { target, content: flag, format: formatOf(target, { json: { extension: '.json' } }) }
+        ? { target, content: flag, format: formatOf<ReportFormat>(target, REPORT_FORMATS) }
         : { target, content: flag === 'out' ? 'clean' : flag, format: formatOf<RowFormat>(target, ROW_FORMATS) },
     );
   }

@@ -68,17 +68,18 @@ function profileLines(columns: ColumnProfile[], paint: Paint): string[] {
   return [paint('dim', heading!), ...lines];
 }
 
-const notesOf = ({ read, skipped }: Report, guardedCells: number): string[] => [
+const notesOf = ({ report: { read, skipped }, guardedCells, notes }: Summary): string[] => [
   ...read.notes,
   ...skipped.map(({ name, column }) => `Skipped ${name}, as there is no column "${column}".`),
   ...(guardedCells > 0
     ? [`Put ' before ${counted(guardedCells, 'cell')} that a spreadsheet would run; --raw-csv turns that off.`]
     : []),
+  ...notes,
 ];
 
 /** What a person wants to know of a run, most important first. */
 export function summaryText(summary: Summary, paint: Paint, width = Infinity): string {
-  const { report, guardedCells, hasRecipe, outputs } = summary;
+  const { report, hasRecipe, outputs } = summary;
   const results = (wanted: (result: Result) => boolean) =>
     firstOf(report.results.filter(wanted), (shown) => shown.flatMap((result) => resultLines(result, paint, width)));
   const busyRules = report.rules.filter(({ changedCells, failedCells }) => changedCells + failedCells > 0);
@@ -92,9 +93,7 @@ export function summaryText(summary: Summary, paint: Paint, width = Infinity): s
       ...(idleRules > 0 ? [paint('dim', `${counted(idleRules, 'rule')} changed nothing`)] : []),
     ],
     Columns: hasRecipe ? [] : firstOf(report.columns, (shown) => profileLines(shown, paint)),
-    Notes: firstOf(notesOf(report, guardedCells), (shown) =>
-      shown.flatMap((note) => wrapped(clipped(note, 300), width - 2)),
-    ),
+    Notes: firstOf(notesOf(summary), (shown) => shown.flatMap((note) => wrapped(clipped(note, 300), width - 2))),
     Written: aligned(
       outputs.map(({ content, target: { path } }) => [
         CONTENTS[content],

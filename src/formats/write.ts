@@ -13,19 +13,32 @@ import {
   isFormulaText,
 } from './formula-guard.ts';
 import { scratchPath } from './input-file.ts';
-import type { TextLayout } from './writer.ts';
-import { ROW_FORMATS, type RowFormat } from './writers.ts';
+import type { MarkedTable, TextLayout } from './writer.ts';
+import {
+  isTextFormat,
+  TEXT_FORMATS,
+  WHOLE_FILE_FORMATS,
+  type RowFormat,
+  type TextFormat,
+  type WholeFileFormat,
+} from './writers.ts';
 
-export interface WriteOptions {
-  format: RowFormat;
+export interface WriteOptions<Format extends RowFormat = RowFormat> {
+  format: Format;
   /** Leaves formulas in CSV and TSV as they are. */
   rawCsv?: boolean;
 }
 
-const needsGuard = ({ format, rawCsv }: WriteOptions) => ROW_FORMATS[format].runsFormulas && !rawCsv;
+export interface Written {
+  /** Cells that got a `'` so that a spreadsheet does not run them. */
+  guardedCells: number;
+  notes: string[];
+}
 
-const layoutOf = (columns: Column[], options: WriteOptions) =>
-  ROW_FORMATS[options.format].layout(
+const needsGuard = ({ format, rawCsv }: WriteOptions<TextFormat>) => TEXT_FORMATS[format].runsFormulas && !rawCsv;
+
+const layoutOf = (columns: Column[], options: WriteOptions<TextFormat>) =>
+  TEXT_FORMATS[options.format].layout(
     needsGuard(options) ? columns.map((column) => ({ ...column, name: guardText(column.name) })) : columns,
   );
 
@@ -49,31 +62,51 @@ function copyRows(
   );
 }
 
-/** Writes a table's rows, in order, to a regular file. */
-export async function writeRows(
+/** Returns the number of guarded cells. */
+async function writeText(
   session: DuckDbSession,
   table: Table,
   path: string,
-  options: WriteOptions,
+  options: WriteOptions<TextFormat>,
   onProgress?: OnProgress,
-): Promise<{ guardedCells: number }> {
+): Promise<number> {
   const layout = layoutOf(table.columns, options);
   async function write(rows: Table): Promise<void> {
     const framed = { ...layout, prefix: layout.head, suffix: layout.afterLast + layout.tail };
     if ((await copyRows(session, rows, path, framed, onProgress)) === 0)
       await writeFile(path, layout.head + layout.tail);
   }
-  if (!needsGuard(options)) return write(table).then(() => ({ guardedCells: 0 }));
+  if (!needsGuard(options)) return write(table).then(() => 0);
 
   const guardedNames = table.columns.filter(({ name }) => isFormulaText(name)).length;
   try {
     await write(failingOnFormula(table));
-    return { guardedCells: guardedNames };
+    return guardedNames;
   } catch (error) {
     if (!isFormulaFailure(error)) throw error;
     await write(guarded(table));
-    return { guardedCells: guardedNames + (await countFormulas(session, table)) };
+    return guardedNames + (await countFormulas(session, table));
   }
+}
+
+/** Throws if the format cannot hold the table. Text formats hold any. */
+export async function assertFits(session: DuckDbSession, table: Table, format: WholeFileFormat): Promise<void> {
+  await (await WHOLE_FILE_FORMATS[format].load()).assertFits(session, table);
+}
+
+/** Writes a table's rows, in order, to a regular file. */
+export async function writeRows(
+  session: DuckDbSession,
+  table: MarkedTable,
+  path: string,
+  { format, ...options }: WriteOptions,
+  onProgress?: OnProgress,
+): Promise<Written> {
+  if (isTextFormat(format))
+    return { guardedCells: await writeText(session, table, path, { format, ...options }, onProgress), notes: [] };
+  await assertFits(session, table, format);
+  const writer = await WHOLE_FILE_FORMATS[format].load();
+  return { guardedCells: 0, notes: await writer.write(session, table, resolve(path), onProgress) };
 }
 
 /** Yields the bytes that `writeRows` would write for all the tables' rows. One table's text is on disk at a time. */
@@ -81,7 +114,7 @@ export async function* streamRows(
   session: DuckDbSession,
   columns: Column[],
   tables: AsyncIterable<Table> | Iterable<Table>,
-  options: WriteOptions,
+  options: WriteOptions<TextFormat>,
 ): AsyncGenerator<Buffer> {
   const layout = layoutOf(columns, options);
   if (layout.head) yield Buffer.from(layout.head);

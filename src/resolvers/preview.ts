@@ -1,8 +1,8 @@
 import { neededColumns } from '../domain/plan/needed-columns.ts';
 import { builder } from '../schema/builder.ts';
 import { CheckInput, RuleInput } from '../schema/definition-input.ts';
+import { TextFormatEnum } from '../schema/download.ts';
 import { JobInputType } from '../schema/job-input.ts';
-import { RowFormatEnum } from '../schema/job.ts';
 import { PreviewType } from '../schema/preview.ts';
 import { MAX_PAGE_SIZE } from '../services/page.ts';
 import { preview, previewFile, previewRecords } from '../services/preview.ts';
@@ -32,7 +32,7 @@ builder.queryFields((t) => ({
       'The previewed rows after the rules, each with `_row` and `_reasons`, written as a job’s download would be.',
     args: {
       ...firstRows,
-      format: t.arg({ type: RowFormatEnum, required: true, defaultValue: 'csv', description: 'The kind of file.' }),
+      format: t.arg({ type: TextFormatEnum, required: true, defaultValue: 'csv', description: 'The kind of file.' }),
       rows: t.arg.intList({ description: 'Only the rows with these numbers.' }),
     },
     resolve: (_root, { input, limit, ...options }, context) =>

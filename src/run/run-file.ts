@@ -1,18 +1,21 @@
 import { writeFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Recipe } from '../domain/recipe/recipe.ts';
 import type { Report } from '../domain/report.ts';
 import { verifyRecipe } from '../engine/verify.ts';
 import { readFile, type ReadFileOptions } from '../formats/read.ts';
-import { writeRows } from '../formats/write.ts';
+import { reportText, type ReportFormat } from '../formats/report/formats.ts';
+import { writeRows, type Written } from '../formats/write.ts';
 import type { RowFormat } from '../formats/writers.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 import type { OutputTarget } from './output-target.ts';
+import { rowsToWrite } from './rows-to-write.ts';
 import { runTable } from './run-table.ts';
 import { publishAll, StagedOutput } from './staged-output.ts';
 
 export type Output = { target: OutputTarget } & (
-  { content: 'clean' | 'rejected'; format: RowFormat } | { content: 'report'; format: 'json' }
+  { content: 'clean' | 'rejected'; format: RowFormat } | { content: 'report'; format: ReportFormat }
 );
 
 export interface FileProgress {
@@ -31,10 +34,8 @@ export interface FileRun {
   onProgress?: (progress: FileProgress) => void;
 }
 
-export interface FileOutcome {
+export interface FileOutcome extends Written {
   report: Report;
-  /** Cells that got a `'` so that a spreadsheet does not run them. */
-  guardedCells: number;
 }
 
 /** Runs a recipe on a file. No output appears until all of them are written. */
@@ -45,32 +46,32 @@ export async function runFile(session: DuckDbSession, run: FileRun): Promise<Fil
   for (const output of outputs) staged.set(output, cleanUp.use(await StagedOutput.open(session, output.target)));
 
   await verifyRecipe(session, recipe);
-  const { report, ...tables } = await readFile(session, source, { ...recipe.read, ...run.read }, (table, read) =>
+  const { report, rows } = await readFile(session, source, { ...recipe.read, ...run.read }, (table, read) =>
     runTable(session, { recipe, table, read, onProgress }),
   );
 
   const rowsOf = ({ content }: Output) => (content === 'report' ? 0 : report[`${content}Rows`]);
-  const rowsToWrite = outputs.reduce((sum, output) => sum + rowsOf(output), 1);
+  const rowsInAll = outputs.reduce((sum, output) => sum + rowsOf(output), 1);
+  // A report is passed on, so it names the file and not the folders that it lies in.
+  const subject = basename(run.read.displayName ?? 'The table');
+  const notes: string[] = [];
   let rowsWritten = 0;
   let guardedCells = 0;
   for (const [output, file] of staged) {
     const onWrite = (fraction: number) =>
-      onProgress?.({ phase: 'write', fraction: (rowsWritten + fraction * rowsOf(output)) / rowsToWrite });
+      onProgress?.({ phase: 'write', fraction: (rowsWritten + fraction * rowsOf(output)) / rowsInAll });
     await file.write(async (path) => {
-      if (output.content === 'report') return writeFile(path, `${JSON.stringify(report, null, 2)}\n`);
-      const written = await writeRows(
-        session,
-        tables[output.content],
-        path,
-        { format: output.format, rawCsv },
-        onWrite,
-      );
+      if (output.content === 'report') return writeFile(path, await reportText(report, output.format, subject));
+      const { content, format, target } = output;
+      const table = rowsToWrite(rows, content === 'clean' ? 'CLEAN' : 'REJECTED', format);
+      const written = await writeRows(session, table, path, { format, rawCsv }, onWrite);
       guardedCells += written.guardedCells;
+      notes.push(...written.notes.map((note) => `${target.path}: ${note}`));
     });
     rowsWritten += rowsOf(output);
   }
   onProgress?.({ phase: 'write', fraction: 1 });
 
   await publishAll([...staged.values()], session.signal);
-  return { report, guardedCells };
+  return { report, guardedCells, notes };
 }

@@ -4,7 +4,7 @@ import type { ReadSummary, Report } from '../domain/report.ts';
 import type { Table } from '../domain/table.ts';
 import { applyPlan } from '../engine/apply.ts';
 import { judge } from '../engine/judge.ts';
-import { resultRows } from '../engine/result-rows.ts';
+import { resultRows, type JudgedRows } from '../engine/result-rows.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 
 export interface Progress {
@@ -22,6 +22,7 @@ interface TableRun {
 
 export interface TableOutcome {
   report: Report;
+  rows: JudgedRows;
   clean: Table;
   rejected: Table;
 }
@@ -37,5 +38,5 @@ export async function runTable(
   const { report, rows } = await judge(session, plan, applied, provenance, (fraction) =>
     onProgress?.({ phase: 'judge', fraction }),
   );
-  return { report, clean: resultRows(rows, 'CLEAN'), rejected: resultRows(rows, 'REJECTED') };
+  return { report, rows, clean: resultRows(rows, 'CLEAN'), rejected: resultRows(rows, 'REJECTED') };
 }

@@ -59,3 +59,10 @@ export async function* partsFrom(
 export async function* tablesOf(stored: StoredRows, kind: RowKind): AsyncGenerator<Table> {
   for await (const { rows } of partsFrom(stored, kind, 0)) yield resultRows(rows, kind);
 }
+
+/** All the parts at once. They stay on disk as long as the session that fetches them. */
+export async function allParts({ layout, parts, crossFailures }: StoredRows): Promise<JudgedRows> {
+  const paths: string[] = [];
+  for (const { fetch } of parts) paths.push(await fetch());
+  return { layout, applied: readParts(paths), crossFailures: crossFailures && readParts([await crossFailures()]) };
+}

@@ -1,6 +1,5 @@
 import { recipeToYaml } from '../domain/recipe/yaml.ts';
-import { ROW_FORMATS, type RowFormat } from '../formats/writers.ts';
-import { createDownloadLink, type DownloadLink } from '../services/downloads.ts';
+import { createRowsLink } from '../services/downloads.ts';
 import { frozenRecipe } from '../services/jobs.ts';
 import { reportsOfJobs } from '../services/reports.ts';
 import { jobRows } from '../services/rows.ts';
@@ -11,6 +10,7 @@ import { batch, batchById } from './batch.ts';
 import { builder } from './builder.ts';
 import { connectionOf } from './connection.ts';
 import { loadDataset } from './dataset.ts';
+import { DownloadLinkType, RowFormatEnum } from './download.ts';
 import { RecipeType } from './recipe.ts';
 import { DatasetType, JobType, ReportType, VersionType } from './refs.ts';
 import { rangeArgs, RowKindEnum, RowPageType } from './row-page.ts';
@@ -32,27 +32,6 @@ export const JobStatusEnum = builder.enumType('JobStatus', {
     FAILED: { description: 'It could not run to its end.' },
     CANCELLED: { description: 'A user stopped it.' },
   } satisfies Record<JobStatus, object>,
-});
-
-export const RowFormatEnum = builder.enumType('RowFormat', {
-  description: 'A kind of file that rows can be written as.',
-  values: Object.fromEntries(
-    Object.entries(ROW_FORMATS).map(([format, { extension }]) => [
-      format.toUpperCase(),
-      { value: format as RowFormat, description: `A ${extension} file.` },
-    ]),
-  ),
-});
-
-const DownloadLinkType = builder.objectRef<DownloadLink>('DownloadLink').implement({
-  description: 'A link that needs no other token.',
-  fields: (t) => ({
-    url: t.exposeString('url', { description: 'A path on this server, to fetch with GET.' }),
-    expiresAt: t.expose('expiresAt', {
-      type: 'DateTime',
-      description: 'The last moment at which a download can start.',
-    }),
-  }),
 });
 
 const kind = { type: RowKindEnum, required: true, defaultValue: 'CLEAN', description: 'Which rows.' } as const;
@@ -121,7 +100,8 @@ JobType.implement({
     download: t.field({
       type: DownloadLinkType,
       nullable: true,
-      description: 'A link, good for five minutes, to all the clean or the rejected rows; null until it has finished.',
+      description:
+        'A link, good for five minutes, to all the clean or the rejected rows; null until it has finished. It is an error if the format cannot hold them.',
       args: {
         kind: t.arg(kind),
         format: t.arg({ type: RowFormatEnum, required: true, defaultValue: 'csv', description: 'The kind of file.' }),
@@ -131,8 +111,7 @@ JobType.implement({
           description: 'Leave values that a spreadsheet would run as formulas unguarded.',
         }),
       },
-      resolve: (job, options, context) =>
-        hasRows(job) ? createDownloadLink(context, { job: job.id, ...options }) : null,
+      resolve: (job, options, context) => (hasRows(job) ? createRowsLink(context, { job: job.id, ...options }) : null),
     }),
   }),
 });

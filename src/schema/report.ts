@@ -1,5 +1,6 @@
 import type { Report as ReportBody, ReportStatus } from '../domain/report.ts';
 import type { Context } from '../services/context.ts';
+import { createReportLink } from '../services/downloads.ts';
 import { reportBodies } from '../services/reports.ts';
 import { Report, type QualityAlert } from '../store/entities/report.ts';
 import { batch, batchById, required } from './batch.ts';
@@ -8,6 +9,7 @@ import { SeverityEnum } from './severity.ts';
 import { ColumnProfileType } from './column-profile.ts';
 import { connectionOf } from './connection.ts';
 import { loadDataset } from './dataset.ts';
+import { DownloadLinkType, ReportFormatEnum } from './download.ts';
 import { loadJob } from './job.ts';
 import { DatasetType, JobType, ReportType } from './refs.ts';
 import { GateVerdictType, ReadSummaryType, ResultType, RuleSummaryType, SkippedType } from './report-parts.ts';
@@ -94,6 +96,19 @@ ReportType.implement({
       type: 'JSON',
       description: 'The whole report, as `rowsmith run --report` writes it.',
       resolve: ({ id }, _, context) => loadBody(context, id),
+    }),
+    download: t.field({
+      type: DownloadLinkType,
+      description: 'A link, good for five minutes, to the report as a file.',
+      args: {
+        format: t.arg({
+          type: ReportFormatEnum,
+          required: true,
+          defaultValue: 'html',
+          description: 'The kind of file.',
+        }),
+      },
+      resolve: ({ id }, { format }, context) => createReportLink(context, { report: id, format }),
     }),
   }),
 });

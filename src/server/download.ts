@@ -8,7 +8,11 @@ export const download: Handler = async ({ request, response, url, context }) => 
   response.writeHead(200, {
     'Content-Type': mediaType,
     'Content-Disposition': contentDisposition(filename),
+    // A report is a page of users' text. Should a browser show it, it gets no rights on this origin.
+    'Content-Security-Policy': 'sandbox',
     'Cache-Control': 'no-store',
   });
+  // A workbook has no first byte until it is whole, and a browser shows no download until it has the headers.
+  response.flushHeaders();
   await pipeline(request.method === 'HEAD' ? [] : bytes, response);
 };

@@ -1,20 +1,31 @@
+import { createReadStream } from 'node:fs';
+import { join } from 'node:path';
 import { columnsOfKind, type RowKind } from '../engine/result-rows.ts';
-import { streamRows } from '../formats/write.ts';
-import { ROW_FORMATS, type RowFormat } from '../formats/writers.ts';
-import { tablesOf } from '../run/stored-rows.ts';
+import { REPORT_FORMATS, reportText, type ReportFormat } from '../formats/report/formats.ts';
+import { assertFits, streamRows, writeRows } from '../formats/write.ts';
+import { isTextFormat, ROW_FORMATS, type RowFormat } from '../formats/writers.ts';
+import { rowsToWrite } from '../run/rows-to-write.ts';
+import { allParts, tablesOf } from '../run/stored-rows.ts';
 import { Dataset } from '../store/entities/dataset.ts';
-import { Job } from '../store/entities/job.ts';
+import { Job, type JobResult } from '../store/entities/job.ts';
+import { Report } from '../store/entities/report.ts';
 import type { Context } from './context.ts';
 import { getById, notFound } from './find.ts';
+import { reportBodies } from './reports.ts';
 import { findResult, storedResult } from './rows.ts';
 
 const LINK_SECONDS = 300;
 
-export interface DownloadRequest {
+interface RowsRequest {
   job: string;
   kind: RowKind;
   format: RowFormat;
   rawCsv: boolean;
+}
+
+interface ReportRequest {
+  report: string;
+  format: ReportFormat;
 }
 
 export interface DownloadLink {
@@ -22,33 +33,74 @@ export interface DownloadLink {
   expiresAt: Date;
 }
 
+export interface Download {
+  filename: string;
+  mediaType: string;
+  bytes: AsyncIterable<Buffer> | Iterable<Buffer>;
+}
+
 /** The link carries its own token, since a browser's download can send no header. It opens this one file and nothing else. */
-export async function createDownloadLink({ app }: Context, request: DownloadRequest): Promise<DownloadLink> {
+async function linkTo({ app }: Context, request: RowsRequest | ReportRequest): Promise<DownloadLink> {
   const { token, expiresAt } = await app.tokens.sign('download', { ...request }, LINK_SECONDS);
   return { url: `/download?token=${token}`, expiresAt };
 }
 
-export interface Download {
-  filename: string;
-  mediaType: string;
-  bytes: AsyncIterable<Buffer>;
+async function getResult(context: Context, job: string): Promise<JobResult> {
+  const result = await findResult(context, job);
+  if (!result) throw notFound('finished job', job);
+  return result;
+}
+
+export const createReportLink: (context: Context, request: ReportRequest) => Promise<DownloadLink> = linkTo;
+
+/** Rows that the format cannot hold are refused now, since a browser shows no reason for a download that fails. */
+export async function createRowsLink(context: Context, request: RowsRequest): Promise<DownloadLink> {
+  const { job, kind, format } = request;
+  if (!isTextFormat(format)) {
+    await using session = await context.app.bulk.session(context.signal);
+    const rows = await allParts(storedResult(context, session, await getResult(context, job)));
+    await assertFits(session, rowsToWrite(rows, kind, format), format);
+  }
+  return linkTo(context, request);
+}
+
+async function* rowBytes(
+  context: Context,
+  result: JobResult,
+  { kind, format, rawCsv }: RowsRequest,
+): AsyncGenerator<Buffer> {
+  await using session = await context.app.bulk.session(context.signal);
+  const stored = storedResult(context, session, result);
+  if (isTextFormat(format)) {
+    const columns = columnsOfKind(result.layout, kind).map(({ column }) => column);
+    yield* streamRows(session, columns, tablesOf(stored, kind), { format, rawCsv });
+  } else {
+    const path = join(session.folder, 'download');
+    await writeRows(session, rowsToWrite(await allParts(stored), kind, format), path, { format });
+    yield* createReadStream(path);
+  }
+}
+
+const filenameOf = (dataset: string, content: string, extension: string) =>
+  `${dataset.replaceAll(/[\\/\p{Cc}]/gu, '_')}-${content}${extension}`;
+
+async function openRows(context: Context, request: RowsRequest): Promise<Download> {
+  const { name } = await getById(context, Dataset, (await getById(context, Job, request.job)).dataset);
+  const { extension, mediaType } = ROW_FORMATS[request.format];
+  const bytes = rowBytes(context, await getResult(context, request.job), request);
+  return { filename: filenameOf(name, request.kind.toLowerCase(), extension), mediaType, bytes };
+}
+
+async function openReport(context: Context, { report, format }: ReportRequest): Promise<Download> {
+  const { name } = await getById(context, Dataset, (await getById(context, Report, report)).dataset);
+  const body = (await reportBodies(context, [report])).get(report);
+  if (!body) throw notFound('report', report);
+  const { extension, mediaType } = REPORT_FORMATS[format];
+  const bytes = [Buffer.from(await reportText(body, format, name))];
+  return { filename: filenameOf(name, 'report', extension), mediaType, bytes };
 }
 
 export async function openDownload(context: Context, token: string): Promise<Download> {
-  const { job, kind, format, rawCsv } = await context.app.tokens.verify<DownloadRequest>('download', token);
-  const { name } = await getById(context, Dataset, (await getById(context, Job, job)).dataset);
-  const result = await findResult(context, job);
-  if (!result) throw notFound('finished job', job);
-
-  const bytes = async function* () {
-    await using session = await context.app.bulk.session(context.signal);
-    const columns = columnsOfKind(result.layout, kind).map(({ column }) => column);
-    yield* streamRows(session, columns, tablesOf(storedResult(context, session, result), kind), { format, rawCsv });
-  };
-  const { extension, mediaType } = ROW_FORMATS[format];
-  return {
-    filename: `${name.replaceAll(/[\\/\p{Cc}]/gu, '_')}-${kind.toLowerCase()}${extension}`,
-    mediaType,
-    bytes: bytes(),
-  };
+  const request = await context.app.tokens.verify<RowsRequest | ReportRequest>('download', token);
+  return 'report' in request ? openReport(context, request) : openRows(context, request);
 }

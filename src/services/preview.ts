@@ -7,7 +7,7 @@ import { previewPlan, type Preview } from '../engine/preview.ts';
 import { partsTable } from '../formats/parts.ts';
 import { readRecords } from '../formats/records.ts';
 import { streamRows } from '../formats/write.ts';
-import type { RowFormat } from '../formats/writers.ts';
+import type { TextFormat } from '../formats/writers.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 import type { Version } from '../store/entities/version.ts';
 import type { Context } from './context.ts';
@@ -51,7 +51,7 @@ export async function preview(context: Context, input: JobInput, limit: number):
 export async function previewFile(
   context: Context,
   input: JobInput,
-  { limit, format, rows }: { limit: number; format: RowFormat; rows?: number[] | null },
+  { limit, format, rows }: { limit: number; format: TextFormat; rows?: number[] | null },
 ): Promise<string> {
   checkPageSize(limit, 'limit');
   const { version, plan } = await resolveJobInput(context, input, { evenIfInactive: true });

@@ -4,7 +4,14 @@ import { run } from '../support/engine.ts';
 
 async function summaryOf(recipe, names, rows, width) {
   const { report } = await run(recipe ?? {}, names, rows);
-  const summary = { report, guardedCells: 0, inputName: 'in.csv', hasRecipe: recipe !== undefined, outputs: [] };
+  const summary = {
+    report,
+    guardedCells: 0,
+    notes: [],
+    inputName: 'in.csv',
+    hasRecipe: recipe !== undefined,
+    outputs: [],
+  };
   return summaryText(summary, (_, text) => text, width);
 }
 

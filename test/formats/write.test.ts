@@ -4,11 +4,11 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sql } from '../../src/domain/sql.ts';
 import { streamRows } from '../../src/formats/write.ts';
-import { ROW_FORMATS } from '../../src/formats/writers.ts';
+import { TEXT_FORMATS } from '../../src/formats/writers.ts';
 import { duckdb, tableOf } from '../support/engine.ts';
 import { read, write } from '../support/files.ts';
 
-const FORMATS = Object.keys(ROW_FORMATS);
+const FORMATS = Object.keys(TEXT_FORMATS);
 
 test.each([
   ['csv', 'id,ID\n1,"a,""b"""\n2,\n', 'id,ID\n'],

@@ -8,7 +8,7 @@ afterAll(server.stop);
 const { admin } = server;
 const api = stepsOf(admin);
 
-const FILE = `query ($input: JobInput!, $format: RowFormat!, $rows: [Int!]) {
+const FILE = `query ($input: JobInput!, $format: TextFormat!, $rows: [Int!]) {
   previewFile(input: $input, format: $format, rows: $rows)
 }`;
 const fileOf = async (input, format = 'CSV', rows?) => (await admin.data(FILE, { input, format, rows })).previewFile;

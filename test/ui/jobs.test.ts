@@ -103,9 +103,13 @@ test('the drawer pages the rows, marks the cells at fault, and downloads each fo
     for (const kind of ['clean', 'rejected']) {
       const { name, text } = await downloadBy(button(page, `Download ${kind} rows`));
       expect(name).toMatch(new RegExp(`-${kind}\\.${format}$`, 'i'));
-      expect(text).toBe(await (await api.download(id, `kind: ${kind.toUpperCase()}, format: ${format}`)).text());
+      // A workbook holds the time at which it was made.
+      if (format === 'XLSX') expect(text).toMatch(/^PK[^]*xl\/workbook.xml/);
+      else expect(text).toBe(await (await api.download(id, `kind: ${kind.toUpperCase()}, format: ${format}`)).text());
     }
   }
+  expect((await downloadBy(button(page, 'Download report'))).text).toContain('<h2>What is wrong</h2>');
+  await page.getByLabel('Format of the report').selectOption('JSON');
   const report = await downloadBy(button(page, 'Download report'));
   expect(JSON.parse(report.text)).toEqual((await api.job(id, 'report { json }')).report.json);
 
@@ -115,6 +119,16 @@ test('the drawer pages the rows, marks the cells at fault, and downloads each fo
   await page.waitForURL(/#\/jobs$/);
   await expectAccessible(page);
   await expectFitsPhone(page);
+});
+
+test('rows that Excel cannot hold are refused in a message', async () => {
+  const dataset = await api.upload(`id,essay\n1,${'x'.repeat(32_768)}\n`, { name: 'essays' });
+  const id = await api.submit({ datasetId: dataset.id });
+  await finish(id);
+  const page = await openDashboard(server, `#/jobs?job=${id}`);
+  await page.getByLabel('Format of the rows').selectOption('XLSX');
+  await button(page, 'Download clean rows').click();
+  await page.getByRole('status').getByText('An Excel cell holds 32,767 characters, and the value of "essay"').waitFor();
 });
 
 test('the table is paged, and filtered by status and dataset', async () => {

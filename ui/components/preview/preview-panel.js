@@ -24,7 +24,7 @@ const PREVIEW = graphql(
 );
 
 const PREVIEW_FILE = graphql(`
-  query PreviewFile($input: JobInput!, $limit: Int!, $format: RowFormat!, $rows: [Int!]) {
+  query PreviewFile($input: JobInput!, $limit: Int!, $format: TextFormat!, $rows: [Int!]) {
     previewFile(input: $input, limit: $limit, format: $format, rows: $rows)
   }
 `);

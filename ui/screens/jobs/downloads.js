@@ -4,7 +4,7 @@ import { button } from '../../components/button.js';
 import { select } from '../../components/form.js';
 import { h } from '../../lib/dom.js';
 import { saveLink } from '../../lib/save.js';
-import { downloadReportButton } from '../quality/download-report.js';
+import { reportDownload } from '../quality/download-report.js';
 
 const DOWNLOAD = graphql(`
   query RowsDownload($id: ID!, $kind: RowKind!, $format: RowFormat!) {
@@ -22,10 +22,10 @@ const DOWNLOAD = graphql(`
  * The type check fails until a new RowFormat has its label here.
  * @type {Record<Wanted['format'], string>}
  */
-const FORMATS = { CSV: 'CSV', TSV: 'TSV', JSON: 'JSON', JSONL: 'JSON Lines' };
+const FORMATS = { CSV: 'CSV', TSV: 'TSV', XLSX: 'Excel', JSON: 'JSON', JSONL: 'JSON Lines', PARQUET: 'Parquet' };
 
 /**
- * Asks for the link only now, since links expire.
+ * Asks for the link only now, since links expire. A format that cannot hold the rows is refused here, as a message.
  * @param {Wanted} wanted
  */
 async function saveRows(wanted) {
@@ -50,6 +50,6 @@ export function downloads(id, report) {
     report.rejectedRows > 0 &&
       button('Download rejected rows', { icon: 'download', key: 'rejected', onClick: save('REJECTED') }),
     h('label', { class: 'choice muted' }, 'as', format),
-    downloadReportButton(report.id),
+    reportDownload(report.id),
   );
 }

@@ -7,7 +7,7 @@ import { fill, h } from '../../lib/dom.js';
 import { count, moment } from '../../lib/format.js';
 import { href, watchQuery } from '../../lib/route.js';
 import { latestOnly } from '../../lib/timing.js';
-import { downloadReportButton } from './download-report.js';
+import { reportDownload } from './download-report.js';
 import { openFailingRows } from './failing-rows.js';
 import { outcome } from './outcome.js';
 import { columnsTab } from './report-columns.js';
@@ -33,7 +33,7 @@ const reportHeader = ({ id, dataset, job, createdAt }) =>
     aside: h('span', { class: 'muted quality-when' }, `v${job.version.number} · ${moment(createdAt)}`),
     actions: [
       button('History', { kind: 'quiet', href: href('/quality', { dataset: dataset.id }) }),
-      downloadReportButton(id),
+      reportDownload(id),
       button('Open the job', { kind: 'primary', href: href('/jobs', { job: job.id }) }),
     ],
   });

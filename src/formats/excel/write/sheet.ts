@@ -1,0 +1,78 @@
+import type { Writable } from 'node:stream';
+import type { Fill, Style, Workbook, Worksheet } from 'exceljs';
+import type { Column } from '../../../domain/table.ts';
+import { cellOf, TEXT_FORMAT, textCell } from './cells.ts';
+import type { SheetRow } from './row-batches.ts';
+
+const [NARROWEST, WIDEST] = [8, 60];
+// Room for the filter's button, and for letters that are wider than a digit.
+const PADDING = 4;
+const WIDE = /[\u2E80-\uD7FF\uFF01-\uFF60]/g;
+
+const solid = (argb: string): Fill => ({ type: 'pattern', pattern: 'solid', fgColor: { argb } });
+const HEADER: Partial<Style> = {
+  numFmt: TEXT_FORMAT,
+  font: { name: 'Calibri', size: 11, bold: true },
+  fill: solid('FFE7E7EB'),
+};
+const AT_FAULT = solid('FFFFC7CE');
+
+// A number or a date that does not fit shows as ###, so these allow for longer ones than the first rows have.
+const LEAST_LENGTH = { INTEGER: 11, DECIMAL: 13, DATE: 10, TIMESTAMP: 19, BOOLEAN: 0, STRING: 0, JSON: 0 };
+
+function widthOf({ name, type }: Column, values: (string | null | undefined)[]): number {
+  const lengths = [name, ...values].map((text) => text?.slice(0, WIDEST).replace(WIDE, '..').length ?? 0);
+  return Math.min(WIDEST, Math.max(NARROWEST, Math.max(LEAST_LENGTH[type], ...lengths) + PADDING));
+}
+
+/** A sheet with a frozen header, whose rows are written as they are added. */
+export class Sheet {
+  readonly #sheet: Worksheet;
+  readonly #columns: Column[];
+  // exceljs knows a style again only if it is the same object, and else works it out anew for each cell.
+  readonly #styles = new Map<string, Partial<Style>>();
+
+  /** `firstRows` set the widths. */
+  constructor(workbook: Workbook, name: string, columns: Column[], firstRows: SheetRow[]) {
+    this.#columns = columns;
+    this.#sheet = workbook.addWorksheet(name, { views: [{ state: 'frozen', ySplit: 1 }] });
+    this.#sheet.autoFilter = { from: { row: 1, column: 1 }, to: { row: 1, column: columns.length } };
+    this.#sheet.columns = columns.map((column, place) => ({
+      width: widthOf(
+        column,
+        firstRows.map(({ values }) => values[place]),
+      ),
+      ...(column.type === 'STRING' && { style: this.#style(TEXT_FORMAT, false) }),
+    }));
+    const header = this.#sheet.addRow([]);
+    for (const [place, column] of columns.entries())
+      Object.assign(header.getCell(place + 1), { value: textCell(column.name).value, style: HEADER });
+    header.commit();
+  }
+
+  add({ values, atFault }: SheetRow): void {
+    const row = this.#sheet.addRow([]);
+    const blamed = new Set(atFault);
+    for (const [place, text] of values.entries()) {
+      if (text === null && !blamed.has(place)) continue;
+      const { value, format } =
+        text === null ? { value: null, format: TEXT_FORMAT } : cellOf(text, this.#columns[place]!.type);
+      const cell = row.getCell(place + 1);
+      cell.value = value;
+      cell.style = this.#style(format, blamed.has(place));
+    }
+    row.commit();
+  }
+
+  /** exceljs ignores back pressure, so rows would pile up before the compressor. This waits until it has taken them. */
+  drained(): Promise<unknown> {
+    const [compressor] = (this.#sheet as unknown as { stream: { pipes: [Writable] } }).stream.pipes;
+    return new Promise((resolve) => compressor.write(Buffer.alloc(0), resolve));
+  }
+
+  #style(numFmt: string, isAtFault: boolean): Partial<Style> {
+    const key = `${isAtFault} ${numFmt}`;
+    if (!this.#styles.has(key)) this.#styles.set(key, { numFmt, ...(isAtFault && { fill: AT_FAULT }) });
+    return this.#styles.get(key)!;
+  }
+}

@@ -1,0 +1,56 @@
+import { RowsmithError } from '../../domain/errors.ts';
+import { ident, list, sql, type Sql } from '../../domain/sql.ts';
+import { cell, type Table } from '../../domain/table.ts';
+import { quoted } from '../../domain/wording.ts';
+import type { DuckDbSession, OnProgress } from '../../runtime/duckdb-session.ts';
+import { writtenTypes } from './written-types.ts';
+
+// A group is held in memory until it is written, so a wide table gets short ones.
+const groupRows = (width: number) => Math.min(122_880, Math.max(2048, Math.floor(2 ** 22 / width)));
+
+const badName = (problem: string) =>
+  new RowsmithError('WRITE_FAILED', { problem, fix: 'Give the column another name, or write another format.' });
+
+/** DuckDB would write `ID` beside `id` as `ID_1`, and Spark and Hive cannot tell the two apart either. */
+export function assertFits(_session: DuckDbSession, { columns }: Table): void {
+  const seen = new Map<string, string>();
+  for (const { name } of columns) {
+    if (name === '' || name.includes('\0')) throw badName(`A Parquet column cannot be named ${quoted(name)}.`);
+    const folded = name.replaceAll(/[A-Z]/g, (letter) => letter.toLowerCase());
+    const twin = seen.get(folded);
+    if (twin !== undefined)
+      throw badName(
+        `The columns ${quoted(twin)} and ${quoted(name)} differ only in case, so they cannot share a Parquet file.`,
+      );
+    seen.set(folded, name);
+  }
+}
+
+function typeNamed(name: string): Sql {
+  const [, precision, scale] = /^DECIMAL\((\d+),(\d+)\)$/.exec(name) ?? [];
+  return precision ? sql`DECIMAL(${Number(precision)}, ${Number(scale)})` : ident(name);
+}
+
+export async function write(
+  session: DuckDbSession,
+  table: Table,
+  path: string,
+  onProgress?: OnProgress,
+): Promise<string[]> {
+  const types = await writtenTypes(session, table);
+  const values = table.columns.map(({ name }, place) => {
+    const type = types.get(place);
+    return sql`${type ? sql`CAST(${cell(place)} AS ${typeNamed(type)})` : cell(place)} AS ${ident(name)}`;
+  });
+  await session.run(
+    sql`COPY (SELECT ${list(values)} FROM ${table.relation}) TO ${path}
+      (FORMAT parquet, COMPRESSION snappy, USE_TMP_FILE false, ROW_GROUP_SIZE ${groupRows(values.length)})`,
+    onProgress,
+  );
+  return table.columns
+    .filter((_, place) => types.get(place) === null)
+    .map(
+      ({ name, type }) =>
+        `${quoted(name)} is written as text, since Parquet's ${type} cannot hold all its values exactly.`,
+    );
+}

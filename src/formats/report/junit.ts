@@ -1,0 +1,64 @@
+import type { Report, Result } from '../../domain/report.ts';
+import { grouped } from '../../domain/wording.ts';
+import { markup, shortened, type Markup } from './markup.ts';
+
+interface TestCase {
+  name: string;
+  outcome?: 'failure' | 'skipped';
+  body: Markup;
+}
+
+const sampleLines = ({ samples }: Result) =>
+  samples.map(({ row, value }) => `Row ${row}: ${value === null ? 'null' : `"${shortened(value)}"`}`);
+
+const failure = (name: string, type: string, message: string, lines: string[]): TestCase => ({
+  name,
+  outcome: 'failure',
+  body: markup`<failure type="${type}" message="${message}">${lines.join('\n')}</failure>`,
+});
+
+/** Only an ERROR fails its case, as only an ERROR changes the exit code. */
+function resultCase(result: Result): TestCase {
+  const { name, passed, severity, message } = result;
+  if (!passed && severity === 'ERROR') return failure(name, severity, message, [message, ...sampleLines(result)]);
+  const lines = [passed ? message : `${severity}: ${message}`, ...sampleLines(result)];
+  return { name, body: markup`<system-out>${lines.join('\n')}</system-out>` };
+}
+
+function gateCase({ gate, rowCount, cleanRows, rejectedRows }: Report): TestCase {
+  const rows = `${grouped(rowCount)} read: ${grouped(cleanRows)} clean, ${grouped(rejectedRows)} rejected.`;
+  return gate.passed
+    ? { name: 'gate', body: markup`<system-out>${rows}</system-out>` }
+    : failure('gate', 'GATE', gate.reasons.join(' '), [...gate.reasons, rows]);
+}
+
+/** A case for the gate, for each result and for each skipped rule or check. It has a failure unless the exit code is 0. */
+export function junitXml(report: Report, subject: string): string {
+  const cases: TestCase[] = [
+    gateCase(report),
+    ...report.results.map(resultCase),
+    ...report.skipped.map(({ name, column }): TestCase => ({
+      name,
+      outcome: 'skipped',
+      body: markup`<skipped message="${`There is no column "${column}".`}"/>`,
+    })),
+  ];
+  const count = (wanted: TestCase['outcome']) => cases.filter(({ outcome }) => outcome === wanted).length;
+  const totals = markup`tests="${cases.length}" failures="${count('failure')}" errors="0"`;
+  const properties = (['status', 'score', 'rowCount', 'cleanRows', 'rejectedRows', 'duplicateRows'] as const).map(
+    (name) => markup`\n      <property name="${name}" value="${report[name]}"/>`,
+  );
+  const testCases = cases.map(
+    ({ name, body }) => markup`\n    <testcase classname="${subject}" name="${name}" time="0">${body}</testcase>`,
+  );
+  // The format's timestamp has no fraction and no zone.
+  return String(markup`<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="Rowsmith" ${totals}>
+  <testsuite name="${subject}" ${totals} skipped="${count('skipped')}" time="0" timestamp="${report.createdAt.slice(0, 19)}">
+    <properties>${properties}
+    </properties>${testCases}
+    <system-out>${report.read.notes.join('\n')}</system-out>
+  </testsuite>
+</testsuites>
+`);
+}

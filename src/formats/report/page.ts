@@ -1,0 +1,88 @@
+import type { Report } from '../../domain/report.ts';
+import { ratePct } from '../../domain/score.ts';
+import { counted, grouped, percentage, quoted, someOf } from '../../domain/wording.ts';
+import { bar, scoreRing } from './charts.ts';
+import { markup, shortened, type Content, type Markup } from './markup.ts';
+import { bullets, columnsTable, resultCards, rulesTable } from './page-parts.ts';
+import { STYLE } from './style.ts';
+
+const VERDICTS = {
+  PASS: { tone: 'good', headline: 'The data passed' },
+  WARN: { tone: 'warn', headline: 'The data passed, with warnings' },
+  FAIL: { tone: 'bad', headline: 'The data has errors' },
+} as const;
+
+function verdict(report: Report): Markup {
+  const { status, score, gate, rowCount, cleanRows, rejectedRows, duplicateRows, passedChecks, failedChecks } = report;
+  const { tone, headline } =
+    gate.passed || status === 'FAIL' ? VERDICTS[status] : { tone: 'bad', headline: 'The data is held back' };
+  const checks = passedChecks + failedChecks;
+  const figures = Object.entries({
+    'Rows read': grouped(rowCount),
+    Clean: markup`<span class="good">${grouped(cleanRows)}</span>`,
+    Rejected:
+      rejectedRows > 0
+        ? markup`<span class="bad">${grouped(rejectedRows)}</span> <small>${percentage(ratePct(rejectedRows, rowCount))}</small>`
+        : 0,
+    Duplicates: grouped(duplicateRows),
+  }).map(([label, figure]) => markup`<div><dt>${label}</dt><dd>${figure}</dd></div>`);
+  return markup`<section class="card verdict"><div class="headline ${tone}">${scoreRing(score)}<div>
+<h2>${headline}</h2>
+<p><span class="badge ${VERDICTS[status].tone}">${status}</span> ${checks === 0 ? 'No checks were set.' : `${grouped(passedChecks)} of ${counted(checks, 'check')} passed.`}</p>
+${gate.passed ? markup`<p>The gate passed: the clean rows may be delivered.</p>` : markup`<p><b>The gate did not pass, so no row is fit to deliver.</b></p>${bullets(gate.reasons)}`}
+</div></div>${bar(rowCount, [cleanRows, 'good'], [rejectedRows, 'bad'])}<dl class="figures">${figures}</dl></section>`;
+}
+
+const readingLines = ({ read: { format, delimiter, sheet, headerRow, notes }, skipped }: Report): string[] => [
+  [
+    `Read as ${format.toUpperCase()}`,
+    ...(sheet === null ? [] : [`from the sheet ${quoted(sheet)}`]),
+    ...(delimiter === null ? [] : [`separated by ${delimiter === '\t' ? 'tabs' : quoted(delimiter)}`]),
+    ...(headerRow === null ? [] : [headerRow === 0 ? 'with no header' : `with the header on line ${headerRow}`]),
+  ].join(', ') + '.',
+  ...notes,
+  ...skipped.map(({ name, column }) => `Skipped ${name}, as there is no column ${quoted(column)}.`),
+];
+
+const section = (title: string, content: Content) => markup`<section><h2>${title}</h2>\n${content}</section>\n`;
+const card = (content: Content) => markup`<div class="card">${content}</div>`;
+
+/** One page with no script and nothing from outside, for people who have never seen Rowsmith. */
+export function reportPage(report: Report, subject: string): string {
+  const { results, rules, rowCount, status, createdAt } = report;
+  const failed = results.filter(({ passed }) => !passed);
+  const tolerated = results.filter(({ passed, failedRows }) => passed && failedRows > 0);
+  const flawless = results.filter(({ passed, failedRows }) => passed && failedRows === 0);
+  const howToFind =
+    failed.some(({ samples }) => samples.length > 0) &&
+    markup`<p class="muted">Row 1 is the first row of data, under any header. A row with an ERROR is rejected.</p>`;
+  const sections = [
+    failed.length > 0 && section('What is wrong', [howToFind, resultCards(failed, rowCount)]),
+    tolerated.length > 0 && section('Within tolerance', resultCards(tolerated, rowCount)),
+    flawless.length > 0 &&
+      section(
+        'What passed',
+        card(
+          someOf(
+            flawless.map(({ name }) => shortened(name)),
+            100,
+          ),
+        ),
+      ),
+    rules.length > 0 && section('What the rules changed', card(rulesTable(rules, rowCount))),
+    section(rules.length > 0 ? 'The columns, after the rules' : 'The columns', card(columnsTable(report))),
+    section('How it was read', card(bullets(readingLines(report)))),
+  ];
+  return String(markup`<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${status}: ${subject}</title>
+<style>${STYLE}</style></head>
+<body><main><p class="muted">Data quality report, ${createdAt.slice(0, 10)} ${createdAt.slice(11, 16)} UTC</p>
+<h1>${subject}</h1>
+${verdict(report)}
+${sections}<footer><small>Made by Rowsmith. The score is 100, less 20 for each failed ERROR check and 5 for each failed WARNING.</small></footer>
+</main></body></html>
+`);
+}
