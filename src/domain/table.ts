@@ -9,6 +9,8 @@ export interface Column {
   type: DeclaredType;
   /** The keys that lead to the value in a nested JSON record. */
   path?: string[];
+  /** Where a column mixes JSON types: one more field of the relation, which holds the declared type of each value. */
+  typeField?: string;
 }
 
 /** What was wrong with a row as it was read. Each is also the name of the result that reports it. */
@@ -44,6 +46,10 @@ export interface Table extends TableShape {
 
 export const cellName = (index: number): string => `c${index}`;
 export const cell = (index: number): Sql => field(cellName(index));
+
+/** The fields that must go wherever the values of these columns go. */
+export const typeFields = (columns: Column[]): Sql[] =>
+  [...new Set(columns.flatMap(({ typeField }) => typeField ?? []))].map(field);
 
 /** A row's place among the data rows, from 1. */
 export const ROW = field('_row');

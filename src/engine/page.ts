@@ -2,9 +2,9 @@ import { RowsmithError } from '../domain/errors.ts';
 import type { ResultLayout } from '../domain/plan/result-layout.ts';
 import { list, sql, type Sql } from '../domain/sql.ts';
 import { cell, ROW } from '../domain/table.ts';
-import { jsonRecord } from '../formats/json/writer.ts';
+import { jsonRecord } from '../formats/json/record.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
-import { columnsOfKind, fails, withFlags, type JudgedRows, type ValueColumn } from './result-rows.ts';
+import { columnsOfKind, fails, tableFields, withFlags, type JudgedRows, type ValueColumn } from './result-rows.ts';
 import { isSelected, shownAs, type Selection } from './selections.ts';
 import { aggregate } from './tally.ts';
 
@@ -59,7 +59,7 @@ export async function selectPage(
 
   const columns = pageColumns(layout, selection);
   await session.run(sql`CREATE OR REPLACE TEMP TABLE page AS
-    SELECT ${ROW}, [${list(layout.failures.map(fails))}] AS failed, ${list(columns.map(({ value }, index) => sql`${value} AS ${cell(index)}`))}
+    SELECT ${ROW}, [${list(layout.failures.map(fails))}] AS failed, ${list(tableFields(columns))}
     ${selected} AND ${ROW} BETWEEN ${first} AND ${last}`);
   await refuseHugePage(session, sql`page`, columns.length);
   const rows = await session.rows<Omit<PageRow, 'failures'> & { failed: boolean[] }>(sql`

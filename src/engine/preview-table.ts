@@ -2,7 +2,7 @@ import { uniqueNamer } from '../domain/names.ts';
 import type { Plan } from '../domain/plan/plan.ts';
 import { resultLayout } from '../domain/plan/result-layout.ts';
 import { list, sql } from '../domain/sql.ts';
-import { cell, ROW, type Table } from '../domain/table.ts';
+import { cell, ROW, typeFields, type Table } from '../domain/table.ts';
 import type { Head } from './preview-head.ts';
 import { columnsOfKind, withFlags } from './result-rows.ts';
 
@@ -18,10 +18,11 @@ export function previewTable(plan: Plan, head: Head, only?: number[]): Table {
 
   const columns = columnsOfKind(layout, 'CLEAN').map(({ column }) => ({ ...column, name: unique(column.name) }));
   const values = [...head.values, ...added.map(({ value }) => sql`nullif(${value}, '')`)];
+  const cells = values.map((value, index) => sql`${value} AS ${cell(index)}`);
   const isWanted = only ? sql`list_contains([${list(only)}], ${ROW})` : true;
   return {
     columns: [...columns, ...added.map(({ column }) => column)],
-    relation: sql`(SELECT ${list(values.map((value, index) => sql`${value} AS ${cell(index)}`))}
+    relation: sql`(SELECT ${list([...cells, ...typeFields(columns)])}
       FROM ${withFlags(head)} WHERE ${isWanted} ORDER BY ${ROW})`,
     hasFaults: false,
     numbered: false,

@@ -1,7 +1,7 @@
 import { uniqueNamer } from '../domain/names.ts';
 import type { LaidOutColumn, LaidOutFailure, ResultLayout } from '../domain/plan/result-layout.ts';
 import { anyOf, field, list, sql, type Sql } from '../domain/sql.ts';
-import { cell, ROW, type Column, type Table } from '../domain/table.ts';
+import { cell, ROW, typeFields, type Column, type Table } from '../domain/table.ts';
 
 export type RowKind = 'CLEAN' | 'REJECTED';
 
@@ -49,14 +49,19 @@ export function columnsOfKind(layout: ResultLayout, kind: RowKind): ValueColumn[
   return [...layout.read.map((column) => valueColumn({ ...column, name: unique(column.name) })), ...added];
 }
 
+/** What to select for a table of these columns. */
+export const tableFields = (columns: ValueColumn[]): Sql[] => [
+  ...columns.map(({ value }, index) => sql`${value} AS ${cell(index)}`),
+  ...typeFields(columns.map(({ column }) => column)),
+];
+
 export function resultRows(rows: JudgedRows, kind: RowKind): Table {
   const columns = columnsOfKind(rows.layout, kind);
-  const values = columns.map(({ value }, index) => sql`${value} AS ${cell(index)}`);
   const filtered = sql`FROM ${withFlags(rows)} WHERE ${isOfKind(rows.layout, kind)}`;
   const order = rows.crossFailures ? sql`ORDER BY ${ROW}` : sql``;
   return {
     columns: columns.map(({ column }) => column),
-    relation: sql`(SELECT ${list(values)} ${filtered} ${order})`,
+    relation: sql`(SELECT ${list(tableFields(columns))} ${filtered} ${order})`,
     hasFaults: false,
     numbered: false,
   };

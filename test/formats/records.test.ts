@@ -26,7 +26,15 @@ test('a column takes the type that all its values have', async () => {
       ['1', '1', 'true', '1', null],
       ['-2', '0.5', null, '007', null],
     ],
-    notes: [expect.stringContaining('"m" mixes')],
+    notes: [expect.stringContaining('mix JSON types: "m"')],
+  });
+});
+
+test('nested records are flattened as those in a file are', async () => {
+  expect(await read('[{"who":{"name":"Ana"},"tags":["a",{"b":1}]}]')).toMatchObject({
+    names: ['who.name', 'tags'],
+    types: ['STRING', 'JSON'],
+    rows: [['Ana', '["a",{"b":1}]']],
   });
 });
 
@@ -38,12 +46,13 @@ test.each([
   ['{"a":1}', /^INVALID_INPUT: The records are not a list/],
   ['[]', /^INVALID_INPUT: There is no record/],
   ['[{"a":1},[1]]', /^INVALID_INPUT: Record 2 is not an object/],
-  ['[{"a":{"b":1}}]', /^INVALID_INPUT: In record 1, "a" is a nested value/],
+  ['[{"a":{"b":[1e999]}}]', /^INVALID_INPUT: In record 1, "a.b.0" is a number/],
+  ['[{"a":{"b":{"c":{}}}}]', /^LIMIT_EXCEEDED: .* nested more than 3/],
   ['[{"a":9007199254740993}]', /^INVALID_INPUT: .* more digits/],
   ['[{"a":1e999}]', /^INVALID_INPUT: .* more digits/],
   ['[{"a":"\\ud800"}]', /^INVALID_INPUT: .* surrogate/],
   ['[{"a":1,"b":2},{"c":3}]', /^LIMIT_EXCEEDED: .* 2 columns/],
   [`[{"a":"${'x'.repeat(21)}"}]`, /^LIMIT_EXCEEDED: Record 1 is larger/],
 ])('refuses %s', async (json, message) => {
-  expect(await refusal(read(json, { maxColumns: 2, maxRowBytes: 20 }))).toMatch(message);
+  expect(await refusal(read(json, { maxColumns: 2, maxRowBytes: 20, maxNesting: 3 }))).toMatch(message);
 });

@@ -55,7 +55,8 @@ test.each([
   ['[{"a": "x\n"}]', 1, 8, 'no closing quote'],
   ['[{"a": "C:\\dir"}]', 1, 8, 'backslash'],
   ['[{"a": 1, "\\u0061": 2}]', 1, 11, 'already has the key'],
-  ['[{"a": [1]}]', 1, 8, 'flat'],
+  ['[{"a": [1}]', 1, 10, 'a comma or ]'],
+  ['[{"a": {"b": 1, "b": 2}}]', 1, 17, 'already has the key'],
   ['[{"a":\u00A01}]', 1, 7, 'invisible'],
   ['[{"a": 1}', 1, 10, 'the text ends'],
   ['[{}]', 1, 1, 'no record with a key'],
@@ -63,9 +64,14 @@ test.each([
   expect(checkRecords(text).fault).toMatchObject({ line, column, problem: expect.stringContaining(problem) });
 });
 
-test('what passes the check is JSON, and all flat records pass', () => {
+test('nested keys count as columns, and keys in a list do not', () => {
+  const text = '[{"a": {"b": 1, "c": [{"x": 1}, {"x": 2}]}, "d": {}}, {"a": null}, {"d": {"e": 1}}, {"d": 5}]';
+  expect(checkRecords(text)).toEqual({ records: 4, columns: 4 });
+});
+
+test('what passes the check is JSON, and all records pass', () => {
   const records = fc.array(
-    fc.dictionary(fc.string(), fc.oneof(fc.string({ unit: 'binary' }), fc.double(), fc.boolean()), { minKeys: 1 }),
+    fc.dictionary(fc.string(), fc.oneof(fc.string({ unit: 'binary' }), fc.double(), fc.jsonValue()), { minKeys: 1 }),
     { minLength: 1, maxLength: 3 },
   );
   fc.assert(

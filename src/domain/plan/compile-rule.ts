@@ -28,8 +28,9 @@ export function compileRule(compilation: Compilation, rule: Rule, place: Place):
     if ('drop' in effect) columns.drop(column, place);
     else if ('renameTo' in effect) columns.rename(column, effect.renameTo, place);
     else {
+      const { type, typeField } = column;
       if (effect.into !== undefined)
-        step.target = columns.add({ name: effect.into, type: column.type }, sql`NULL`, place);
+        step.target = columns.add({ name: effect.into, type, ...(typeField && { typeField }) }, sql`NULL`, place);
       for (const source of used.flatMap(({ sources }) => [...sources])) step.target.sources.add(source);
       setValue(compilation, rule, step, effect, scope.cell);
     }
@@ -54,7 +55,9 @@ function setValue(compilation: Compilation, rule: Rule, step: Step, effect: NewV
   }
   step.changed = compilation.flag(sql`${value} IS DISTINCT FROM ${target.value}`);
   target.value = value;
-  target.type = effect.type ?? target.type;
+  if (effect.type === undefined) return;
+  target.type = effect.type;
+  delete target.typeField;
 }
 
 function reject(

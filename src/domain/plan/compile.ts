@@ -1,5 +1,5 @@
 import { parseCheck, type Recipe } from '../recipe/recipe.ts';
-import { cell, ROW, type TableShape } from '../table.ts';
+import { cell, ROW, typeFields, type TableShape } from '../table.ts';
 import { applyAliases } from './aliases.ts';
 import { Compilation } from './compilation.ts';
 import { compileCheck } from './compile-check.ts';
@@ -26,6 +26,7 @@ export function compilePlan(recipe: Recipe, shape: TableShape): Plan {
   const fields = [
     ...columns.inputs.flatMap((column, index) => (column.dropped ? [] : [cell(index)])),
     ...outputs.map(({ value }) => value),
+    ...typeFields(shape.columns),
     ...steps.flatMap(({ changed, failed }) => [changed, failed]),
     ...judgements.flatMap((judgement) => {
       if (judgement.scope !== 'ROW') return [];

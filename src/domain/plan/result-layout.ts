@@ -39,10 +39,11 @@ export function resultLayout(plan: Plan, failed: (RowJudgement | CrossRowJudgeme
       ...read,
       field: became.dropped ? null : cellName(index),
     })),
-    clean: plan.outputs.map(({ name, type, path, value }) => ({
+    clean: plan.outputs.map(({ name, type, path, typeField, value }) => ({
       name,
       type,
       ...(path && { path }),
+      ...(typeField && { typeField }),
       field: nameOf(value),
     })),
     ...(plan.hasFaults && { raw: { field: withholds ? null : nameOf(RAW) } }),

@@ -44,7 +44,11 @@ export function jsonPanel(signal) {
     if (!found)
       return fill(
         verdict,
-        h('p', { class: 'hint' }, 'A list of flat objects. Each key becomes a column, and numbers keep their digits.'),
+        h(
+          'p',
+          { class: 'hint' },
+          'A list of objects. Each key becomes a column, a nested one as a.b, and numbers keep their digits.',
+        ),
       );
     if ('records' in found)
       return fill(

@@ -4,23 +4,25 @@
 
 const TOKEN = /[ \t\r\n]*("[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"|[\w.+-]+|[^]|$)/uy;
 const LITERAL = /^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
+const VALUE = { string: 'after', literal: 'after', '{': 'firstKey', '[': 'firstItem' };
+const WANTS_VALUE = 'text in double quotes, a number, true, false, null, an object or a list';
 
 /**
- * For each place in a list of flat records: where each kind of token leads, and what to say of any other.
+ * For each place in a list of records: where each kind of token leads, and what to say of any other.
+ * `after` is whichever place follows a value in the object or the list that is then open.
  * @type {Record<string, { next: Record<string, string>, wants: string }>}
  */
 const GRAMMAR = {
   start: { next: { '[': 'firstRecord' }, wants: 'a list of records, which starts with [' },
   firstRecord: { next: { '{': 'firstKey', ']': 'done' }, wants: 'a record, such as {"id": 1}' },
   record: { next: { '{': 'firstKey' }, wants: 'another record after the comma' },
-  firstKey: { next: { string: 'colon', '}': 'afterRecord' }, wants: 'a key in double quotes' },
+  firstKey: { next: { string: 'colon', '}': 'after' }, wants: 'a key in double quotes' },
   key: { next: { string: 'colon' }, wants: 'a key in double quotes after the comma' },
   colon: { next: { ':': 'value' }, wants: 'a colon' },
-  value: {
-    next: { string: 'afterValue', literal: 'afterValue' },
-    wants: 'text in double quotes, a number, true, false or null',
-  },
-  afterValue: { next: { ',': 'key', '}': 'afterRecord' }, wants: 'a comma or }' },
+  value: { next: VALUE, wants: WANTS_VALUE },
+  firstItem: { next: { ...VALUE, ']': 'after' }, wants: WANTS_VALUE },
+  afterValue: { next: { ',': 'key', '}': 'after' }, wants: 'a comma or }' },
+  afterItem: { next: { ',': 'value', ']': 'after' }, wants: 'a comma or ]' },
   afterRecord: { next: { ',': 'record', ']': 'done' }, wants: 'a comma or ]' },
   done: { next: { end: 'end' }, wants: 'nothing after the list' },
 };
@@ -51,8 +53,6 @@ function kindOf(token) {
  */
 function unexpected(token, place) {
   if (token === '"') return 'This text has no closing quote on its line.';
-  if (place === 'value' && (token === '{' || token === '['))
-    return 'Records must be flat. Give this value as text, or as keys of its own.';
   const found =
     token === ''
       ? 'the text ends'
@@ -73,14 +73,30 @@ function stringOf(token) {
 }
 
 /**
+ * A key at one place in the nesting. It is a column if it has held a value, or never held keys.
+ * @typedef {{ keys: Map<string, Key>, hasValue: boolean }} Key
+ */
+
+/** @returns {Key} */
+const newKey = () => ({ keys: new Map(), hasValue: false });
+
+/** @param {Key} root */
+function countColumns(root) {
+  const keys = [...root.keys.values()];
+  for (const key of keys) for (const inner of key.keys.values()) keys.push(inner);
+  return keys.filter((key) => key.hasValue || key.keys.size === 0).length;
+}
+
+/**
  * Counts the records and their columns, or finds the first fault.
  * @param {string} text
  * @returns {{ fault: Fault } | { records: number, columns: number }}
  */
 export function checkRecords(text) {
-  /** @type {Map<string, number>} The last record that had each key. */
-  const keys = new Map();
-  let [place, records] = ['start', 0];
+  const root = newKey();
+  /** @type {{ key: Key, after: string, seen: Set<string> }[]} The objects and lists that are open. */
+  const open = [];
+  let [place, records, key] = ['start', 0, root];
   TOKEN.lastIndex = text.startsWith('\uFEFF') ? 1 : 0;
   while (place !== 'end') {
     const token = TOKEN.exec(text)?.[1] ?? '';
@@ -90,13 +106,24 @@ export function checkRecords(text) {
     const string = kind === 'string' ? stringOf(token) : '';
     if (string === undefined)
       return faultAt(text, offset, 'This text holds a tab or a stray backslash. Write them as \\t and \\\\.');
-    if (next === 'firstKey') records += 1;
-    if (next === 'colon' && keys.get(string) === records)
-      return faultAt(text, offset, `This record already has the key ${token.slice(0, 60)}.`);
-    if (next === 'colon') keys.set(string, records);
-    place = next;
+    const inner = open.at(-1);
+    if (next === 'colon' && inner) {
+      if (inner.seen.has(string))
+        return faultAt(text, offset, `This object already has the key ${token.slice(0, 60)}.`);
+      inner.seen.add(string);
+      key = inner.key.keys.get(string) ?? newKey();
+      inner.key.keys.set(string, key);
+    }
+    if (place === 'value' && kind !== '{' && token !== 'null') key.hasValue = true;
+    if (kind === '{' && !inner) [records, key] = [records + 1, root];
+    if (kind === '{') open.push({ key, after: 'afterValue', seen: new Set() });
+    // The keys in a list are no columns, so they gather where nothing counts them.
+    if (next === 'firstItem') open.push({ key: (key = newKey()), after: 'afterItem', seen: new Set() });
+    if (kind === '}' || kind === ']') open.pop();
+    place = next === 'after' ? (open.at(-1)?.after ?? 'afterRecord') : next;
   }
-  return keys.size > 0 ? { records, columns: keys.size } : faultAt(text, 0, 'The list has no record with a key.');
+  const columns = countColumns(root);
+  return columns > 0 ? { records, columns } : faultAt(text, 0, 'The list has no record with a key.');
 }
 
 /**

@@ -1,0 +1,59 @@
+import type { DuckDbSession } from '../../runtime/duckdb-session.ts';
+import type { InputFile } from '../input-file.ts';
+import { hasTotalsLabel, skippedBelow, withoutLastRows, withTotalsRow } from '../last-rows.ts';
+import type { Consume, ReaderOptions } from '../reader.ts';
+import { spoolDocument } from './document.ts';
+import { spoolLines } from './lines.ts';
+import { isRecord, kindOfText, markLength } from './record-text.ts';
+import { surveyLines } from './survey.ts';
+
+const LINES_JUDGED = 50;
+const TAIL_BYTES = 4096;
+
+/** In one JSON value, a line that is a whole object cannot come first of several, or straight after another. */
+async function isJsonLines(file: InputFile, { format, limits }: ReaderOptions): Promise<boolean> {
+  if (format === 'jsonl') return true;
+  const head = await file.bytes(0, limits.maxRowBytes + 2 ** 16);
+  const lines = head.toString('latin1', markLength(head)).matchAll(/\S[^\r\n]*/g);
+  const first = lines.next().value?.[0] ?? '';
+  let wasRecord = isRecord(first);
+  if (wasRecord) return !lines.next().done;
+  const startsWithBrokenLine = !/^[[{]/.test(first);
+  for (const [line] of lines.take(LINES_JUDGED)) {
+    const isWhole = isRecord(line);
+    if (isWhole && (wasRecord || startsWithBrokenLine)) return !first.startsWith('[') || kindOfText(first) === 'other';
+    wasRecord = isWhole;
+  }
+  return false;
+}
+
+async function mayEndInTotals(file: InputFile): Promise<boolean> {
+  const tail = String(await file.bytes(Math.max(file.size - TAIL_BYTES, 0), file.size));
+  return tail.matchAll(/":\s*"([^"]*)"/g).some(([, value]) => hasTotalsLabel(value!));
+}
+
+export async function readJson<T>(
+  session: DuckDbSession,
+  file: InputFile,
+  options: ReaderOptions,
+  consume: Consume<T>,
+): Promise<T> {
+  const isLines = await isJsonLines(file, options);
+  const found: Awaited<ReturnType<typeof spoolDocument>> = isLines
+    ? ((await surveyLines(file, options.limits)) ?? (await spoolLines(file, options.limits)))
+    : await spoolDocument(file, options);
+  const { skipLastRows, sheet } = options;
+  const table =
+    skipLastRows === undefined && (await mayEndInTotals(file))
+      ? await withTotalsRow(session, found.table)
+      : await withoutLastRows(session, found.table, skipLastRows);
+  const isSheetIgnored = !isLines && sheet !== undefined && found.sheet === undefined;
+  const ignored = isSheetIgnored ? ['Ignored the option sheet, since there is no array to choose.'] : [];
+  return await consume(table, {
+    format: isLines ? 'jsonl' : 'json',
+    delimiter: null,
+    headerRow: null,
+    sheet: found.sheet ?? null,
+    notes: [...ignored, ...found.notes, ...skippedBelow(skipLastRows)],
+  });
+}

@@ -1,0 +1,64 @@
+import { RowsmithError } from '../../domain/errors.ts';
+import type { Limits } from '../../domain/limits.ts';
+import { field, list, sql } from '../../domain/sql.ts';
+import { cell, FAULT, RAW, type Table } from '../../domain/table.ts';
+import type { InputFile } from '../input-file.ts';
+import { spoolRows, type SpooledRow } from '../spool.ts';
+import { columnsOf, notesOn } from './columns.ts';
+import { Flattener } from './flattener.ts';
+
+export interface RecordText {
+  text: string;
+  /** Anything else is a malformed row. */
+  isRecord: boolean;
+}
+
+export interface JsonTable {
+  table: Table;
+  notes: string[];
+}
+
+function noRecords(name: string, hasOtherValues: boolean): RowsmithError {
+  return hasOtherValues
+    ? new RowsmithError('MALFORMED_FILE', {
+        problem: `Nothing in ${name} is a valid JSON object with a key.`,
+        fix: 'Send records such as {"id": 1}, in an array or one on each line.',
+      })
+    : new RowsmithError('EMPTY_FILE', {
+        problem: `There is no record with a key in ${name}.`,
+        fix: 'Check the export that made it.',
+      });
+}
+
+/** Reads any records, in JavaScript. */
+export async function spoolRecords(
+  file: InputFile,
+  batches: AsyncIterable<RecordText[]> | Iterable<RecordText[]>,
+  limits: Limits,
+): Promise<JsonTable> {
+  const flattener = new Flattener(file.name, limits);
+  async function* rows(): AsyncGenerator<SpooledRow[]> {
+    for await (const batch of batches)
+      yield batch.map(({ text, isRecord }) =>
+        isRecord ? { cells: flattener.flatten(text) } : { cells: [], fault: 'malformed-row', raw: text },
+      );
+  }
+  const spool = await spoolRows(file, rows());
+  const { hasFaults } = spool;
+  const columns = columnsOf(flattener, file.name, limits);
+  if (columns.length === 0) throw noRecords(file.name, hasFaults);
+
+  const slot = (index = 0) => sql`slots.${cell(index)}`;
+  const fields = [
+    ...columns.map(({ key }, index) => sql`${slot(key.slot)} AS ${cell(index)}`),
+    ...columns.flatMap(({ key, column: { typeField } }) =>
+      typeField ? [sql`coalesce(${slot(key.typeSlot)}, ${key.usualType ?? null}) AS ${field(typeField)}`] : [],
+    ),
+    ...(hasFaults ? [FAULT, RAW] : []),
+  ];
+  const relation = sql`(SELECT ${list(fields)} FROM ${spool.relation(flattener.slots)} AS slots)`;
+  return {
+    table: { columns: columns.map(({ column }) => column), relation, hasFaults, numbered: false },
+    notes: notesOn(flattener, columns),
+  };
+}

@@ -1,0 +1,72 @@
+const [QUOTE, BACKSLASH, SPACE] = [0x22, 0x5c, 0x20];
+const WORD = /[^\s,}]+/y;
+const BETWEEN_STRINGS = /[^"[\]{}\s]*/y;
+
+/** Steps through text that is known to be valid JSON, so it checks nothing. */
+export class Tokens {
+  readonly #text: string;
+  #at = 0;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  /** The first character of the next token. */
+  peek(): string | undefined {
+    while (this.#text.charCodeAt(this.#at) <= SPACE) this.#at++;
+    return this.#text[this.#at];
+  }
+
+  /** Steps over a bracket, a comma or a colon, and peeks. */
+  next(): string | undefined {
+    this.#at++;
+    return this.peek();
+  }
+
+  string(): string {
+    const start = this.#at;
+    return this.#skipString()
+      ? (JSON.parse(this.#text.slice(start, this.#at)) as string)
+      : this.#text.slice(start + 1, this.#at - 1);
+  }
+
+  /** A number, true, false or null, as it is written. */
+  word(): string {
+    const start = this.#at;
+    this.#skip(WORD);
+    return this.#text.slice(start, this.#at);
+  }
+
+  /** An array as it is written, less the white space between its tokens, and how deeply it nests. */
+  array(): { text: string; depth: number } {
+    let [text, start, depth, deepest] = ['', this.#at, 0, 0];
+    do {
+      this.#skip(BETWEEN_STRINGS);
+      const character = this.#text[this.#at];
+      if (character === '"') this.#skipString();
+      else if (character === '[' || character === '{') [deepest, this.#at] = [Math.max(deepest, ++depth), this.#at + 1];
+      else if (character === ']' || character === '}') [depth, this.#at] = [depth - 1, this.#at + 1];
+      else {
+        text += this.#text.slice(start, this.#at);
+        this.peek();
+        start = this.#at;
+      }
+    } while (depth > 0);
+    return { text: text + this.#text.slice(start, this.#at), depth: deepest };
+  }
+
+  #skip(pattern: RegExp): void {
+    pattern.lastIndex = this.#at;
+    pattern.test(this.#text);
+    this.#at = pattern.lastIndex;
+  }
+
+  /** Returns whether the string has an escape. */
+  #skipString(): boolean {
+    let [at, hasEscape] = [this.#at + 1, false];
+    for (let code; (code = this.#text.charCodeAt(at++)) !== QUOTE;)
+      if (code === BACKSLASH) [at, hasEscape] = [at + 1, true];
+    this.#at = at;
+    return hasEscape;
+  }
+}
