@@ -4,12 +4,14 @@ import { availableParallelism, machine, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { commandLine, largeFile } from './command-line.ts';
 import { dashboard } from './dashboard.ts';
+import { excel } from './excel.ts';
 import type { Suite } from './measure.ts';
 import { server } from './server.ts';
 
 const SUITES = new Map<string, Suite>([
   ['command-line', commandLine],
   ['large-file', largeFile],
+  ['excel', excel],
   ['server', server],
   ['dashboard', dashboard],
 ]);
