@@ -11,6 +11,22 @@ export function usualWidth(widths: readonly number[]): number {
   return groups.sort((a, b) => b.count - a.count || b.width - a.width)[0]?.width ?? 1;
 }
 
+/** The rows with several cells; none, when they look like a few odd ones in a single column. */
+export function wideRows<Row>(rows: readonly Row[], widthOf: (row: Row) => number): Row[] {
+  const wide = rows.filter((row) => widthOf(row) > 1);
+  const above = rows.indexOf(wide[0]!);
+  // Rows of one cell are titles only if a table follows them.
+  return above === 0 || (wide.length > 1 && wide.length > (rows.length - above) / 2) ? wide : [];
+}
+
+/** Narrow rows at the top are no titles if they are the majority, and go on below the first of the wider ones. */
+function tableWidth(widths: number[]): number {
+  const [top = 1] = widths;
+  const usual = usualWidth(widths);
+  const isMajority = widths.filter((width) => width === top).length > widths.length / 2;
+  return isMajority && widths.lastIndexOf(top) > widths.indexOf(usual) ? top : usual;
+}
+
 const filledPlaces = (cells: Cells): number[] => cells.flatMap((value, place) => (value?.trim() ? [place] : []));
 
 /**
@@ -20,8 +36,8 @@ const filledPlaces = (cells: Cells): number[] => cells.flatMap((value, place) =>
  */
 export function chooseHeaderRow(rows: readonly Cells[]): number {
   const filled = rows.map(filledPlaces);
-  const candidates = rows.filter((cells, index) => cells.length > 1 && filled[index]!.length > 0);
-  const usual = usualWidth(candidates.map(({ length }) => length));
+  const widths = rows.flatMap(({ length }, index) => (filled[index]!.length > 0 ? [length] : []));
+  const usual = tableWidth(wideRows(widths, (width) => width));
   // A spreadsheet pads every row to its widest, so a column that is empty throughout says nothing of the table.
   const columns = new Set(filled.filter((_, index) => rows[index]!.length === usual).flat());
   const first = columns.values().reduce((least, place) => Math.min(least, place), Infinity);

@@ -1,4 +1,4 @@
-import { list, sql } from '../domain/sql.ts';
+import { list, sql, type Sql } from '../domain/sql.ts';
 import { cell, FAULT, RAW, type Column, type Table } from '../domain/table.ts';
 import { unguard, unguardText } from './formula-guard.ts';
 import type { Consume } from './reader.ts';
@@ -12,6 +12,21 @@ function rejectionColumns(columns: Column[]): number[] {
   return first > 0 ? [0, 1, 2].filter((offset) => isAt(first, offset)).map((offset) => first + offset) : [];
 }
 
+/**
+ * A malformed row is rejected with nothing in its columns. Until they are filled in, it is still malformed, and keeps
+ * its text: it would otherwise pass as a row of nulls.
+ */
+function faultFields(table: Table, reasons: number, raw: Sql): Sql[] {
+  const data = Array.from({ length: reasons - 1 }, (_, index) => cell(index));
+  const isEmpty = sql`list_count([${list(data)}]) = 0`;
+  const isUnmended = sql`${cell(reasons)} = 'malformed-row' AND ${isEmpty}`;
+  const [fault, text] = table.hasFaults ? [FAULT, RAW] : [null, null];
+  return [
+    sql`if(${isUnmended}, 'malformed-row', ${fault}) AS ${FAULT}`,
+    sql`if(${isUnmended}, ${raw}, ${text}) AS ${RAW}`,
+  ];
+}
+
 /** Makes a file of rejected rows look like the file that they came from, so that it can be mended and sent again. */
 export function withoutRejectionColumns<T>(consume: Consume<T>): Consume<T> {
   return (table, read) => {
@@ -20,11 +35,16 @@ export function withoutRejectionColumns<T>(consume: Consume<T>): Consume<T> {
 
     const wasGuarded = read.format === 'csv';
     const kept = [...table.columns.entries()].filter(([index]) => !dropped.includes(index));
-    const cells = kept.map(([from], to) => sql`${wasGuarded ? unguard(cell(from)) : cell(from)} AS ${cell(to)}`);
+    const valueAt = (index: number) => (wasGuarded ? unguard(cell(index)) : cell(index));
+    const cells = kept.map(([from], to) => sql`${valueAt(from)} AS ${cell(to)}`);
+    const [, reasons, raw] = dropped;
+    const faults = raw === undefined ? [] : faultFields(table, reasons!, valueAt(raw));
+    const replaced = [...table.columns.map((_, index) => cell(index)), ...(raw && table.hasFaults ? [FAULT, RAW] : [])];
     const original: Table = {
       ...table,
       columns: kept.map(([, column]) => (wasGuarded ? { ...column, name: unguardText(column.name) } : column)),
-      relation: sql`(SELECT ${list([...cells, ...(table.hasFaults ? [FAULT, RAW] : [])])} FROM ${table.relation})`,
+      hasFaults: table.hasFaults || raw !== undefined,
+      relation: sql`(SELECT ${list([...cells, ...faults])}, * EXCLUDE (${list(replaced)}) FROM ${table.relation})`,
     };
     const names = dropped.map((index) => table.columns[index]!.name).join(', ');
     const unguarded = wasGuarded ? ", and took off any ' before a formula" : '';

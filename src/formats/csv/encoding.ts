@@ -10,7 +10,7 @@ const MAX_CONTINUATION_BYTES = 3;
 const badEncoding = (problem: string, likely: string) =>
   new RowsmithError('BAD_ENCODING', {
     problem,
-    fix: `Save it as UTF-8 ("CSV UTF-8" in Excel), or convert it from its encoding, as in: iconv -f ${likely} -t utf-8`,
+    fix: `Set encoding (--encoding) to the one that it has, such as ${likely}, or save it as UTF-8 ("CSV UTF-8" in Excel).`,
   });
 
 async function firstBadOffset(file: InputFile, end: number): Promise<number | undefined> {
@@ -30,7 +30,11 @@ async function firstBadOffset(file: InputFile, end: number): Promise<number | un
 
 /** Refuses a file that is not UTF-8 up to `end`. */
 export async function assertUtf8(file: InputFile, end = file.size): Promise<void> {
-  if (isWideText(await file.bytes(0, 8))) throw badEncoding(`The text of ${file.name} is UTF-16, not UTF-8.`, 'utf-16');
+  const opening = await file.bytes(0, 8);
+  if (isWideText(opening)) {
+    const likely = `${opening[0] === 0 ? 'utf-16be' : 'utf-16le'} here (other files from Windows have windows-1252)`;
+    throw badEncoding(`The text of ${file.name} is UTF-16, not UTF-8.`, likely);
+  }
   const offset = await firstBadOffset(file, end);
   if (offset === undefined) return;
   const scanner = new RowScanner(',', { start: 0, line: 1 }, () => {});

@@ -1,4 +1,5 @@
 import type { Limits } from '../../domain/limits.ts';
+import { usualWidth, wideRows } from '../header-row.ts';
 import type { InputFile } from '../input-file.ts';
 import { RowScanner, type Place, type Row } from './row-scanner.ts';
 
@@ -59,15 +60,6 @@ function firstRows(bytes: Buffer, delimiter: string, from: Place, isLast: boolea
 }
 
 /** The rows that the delimiter splits; none, when they look like a few odd values of a single column. */
-export function splitRows(rows: Row[]): Row[] {
-  const split = rows.filter(({ width }) => width > 1);
-  const above = rows.findIndex(({ width }) => width > 1);
-  // Lines without the delimiter are titles only if a table follows them.
-  return above === 0 || (split.length > 1 && split.length > (rows.length - above) / 2) ? split : [];
-}
+export const splitRows = (rows: Row[]): Row[] => wideRows(rows, ({ width }) => width);
 
-/** The width that most rows have; the greater, where two are as common. */
-export function usualWidth(rows: Row[]): number {
-  const groups = [...Map.groupBy(rows, ({ width }) => width)];
-  return groups.sort(([a, ofA], [b, ofB]) => ofB.length - ofA.length || b - a)[0]?.[0] ?? 1;
-}
+export const usualWidthOf = (rows: Row[]): number => usualWidth(rows.map(({ width }) => width));

@@ -2,12 +2,13 @@ import { RowsmithError } from '../../domain/errors.ts';
 import { tooManyColumns, type Limits } from '../../domain/limits.ts';
 import { DELIMITERS } from '../../domain/read-options.ts';
 import { emptyFile } from '../file-errors.ts';
+import { skippedAbove } from '../header-row.ts';
 import type { InputFile } from '../input-file.ts';
 import type { ReaderOptions } from '../reader.ts';
 import { chooseDelimiter } from './delimiter.ts';
 import { assertUtf8 } from './encoding.ts';
-import { findLine, readHead, readOpening, usualWidth } from './head.ts';
-import { findHeader, readHeader, type Header } from './header.ts';
+import { findLine, readHead, readOpening, usualWidthOf } from './head.ts';
+import { assertNoSingleColumn, findHeader, readHeader, type Header } from './header.ts';
 import { HEADER_ROW_OPTION, irregular } from './refusals.ts';
 import type { LineEnd, Place, Row } from './row-scanner.ts';
 import { rowBatches } from './rows.ts';
@@ -15,9 +16,13 @@ import { rowBatches } from './rows.ts';
 /** What the head of a file says of all its rows. */
 export interface Layout {
   delimiter: string;
+  /** A space follows every separator, and is no part of the value. */
+  isSpaced: boolean;
   lineEnd: LineEnd;
   /** How many fields each row has. */
   width: number;
+  /** The least `filledWidth` among the first rows of that width. */
+  leastFilled: number;
   header: Header | undefined;
   /** Where the data rows start. */
   body: Place;
@@ -37,14 +42,20 @@ const noHeaderAt = (line: number, name: string, reason: string) =>
 
 /** The header's width, unless the rows differ from it only by separators at the end of the line. */
 function widthUnder({ names }: Header, rows: Row[]): number {
-  const usual = usualWidth(rows);
+  const usual = usualWidthOf(rows);
   const holdsAllNames = names.slice(usual).every((name) => name === '');
   const hasNoSurplus = rows.every((row) => row.width !== usual || row.filledWidth <= names.length);
-  return rows.length > 0 && holdsAllNames && hasNoSurplus ? usual : names.length;
+  // Among rows of the header's width, a few longer ones are no habit of the writer, and may be shifted.
+  const count = (width: number) => rows.filter((row) => row.width === width).length;
+  const isHabit = count(usual) > (usual > names.length ? 2 * count(names.length) : 0);
+  return isHabit && holdsAllNames && hasNoSurplus ? usual : names.length;
 }
 
-function skippedAbove(line: number): string[] {
-  return line > 1 ? [`Skipped ${line === 2 ? 'line 1' : `lines 1 to ${line - 1}`}, above the table.`] : [];
+/** An odd row, such as a footer, has no say. */
+function hasSpacedSeparators(top: Row, rows: Row[]): boolean {
+  const usual = usualWidthOf(rows);
+  const typical = rows.filter(({ width }) => width === top.width || width === usual);
+  return top.spaced > 0 && [top, ...typical].every(({ tight }) => tight === 0);
 }
 
 /** No row ends within the head: the first is too large, or blank lines fill the head, or there is no row at all. */
@@ -75,20 +86,29 @@ export async function findLayout(file: InputFile, { headerRow, limits, ...option
       ? undefined
       : await (headerRow ? readHeader(file, first, delimiter, limits) : findHeader(file, rows, delimiter, limits));
   const top = header?.row ?? first;
-  const dataRows = rows.slice(rows.indexOf(top) + (header ? 1 : 0));
-  const width = header ? widthUnder(header, dataRows) : usualWidth(rows);
+  const below = rows.slice(rows.indexOf(top) + (header ? 1 : 0));
+  const isSpaced = hasSpacedSeparators(top, below);
+  const dataRows = below
+    .map((row) => (isSpaced ? { ...row, filledWidth: row.spacedWidth } : row))
+    .filter(({ filledWidth }) => filledWidth > 0);
+  const width = header ? widthUnder(header, dataRows) : usualWidthOf(rows);
   if (width > limits.maxColumns) throw tooManyColumns(`The table in ${file.name}`, limits);
-  if (top.spaced > 0 && dataRows.length > 0 && [top, ...dataRows].every(({ tight }) => tight === 0))
-    throw irregular(`Every separator in ${file.name} has a space after it.`, 'Save the file without those spaces.');
+  const fullRows = dataRows.filter((row) => row.width === width);
+  if (isSpaced && !given && headerRow === undefined) await assertNoSingleColumn(file, rows, top);
 
   const body = header ? { start: top.end + top.lineEnd.length, line: top.line + top.lineBreaks + 1 } : opening;
   await assertUtf8(file, body.start);
   return {
     delimiter,
+    isSpaced,
     lineEnd: top.lineEnd || '\n',
     width,
+    leastFilled: Math.min(width, ...fullRows.map(({ filledWidth }) => filledWidth)),
     header,
     body,
-    notes: skippedAbove(header ? top.line : opening.line),
+    notes: [
+      ...skippedAbove(header ? top.line : opening.line, 'line'),
+      ...(isSpaced ? ['Skipped the space after each separator.'] : []),
+    ],
   };
 }

@@ -2,23 +2,29 @@ import { RowsmithError } from '../../domain/errors.ts';
 import type { Limits } from '../../domain/limits.ts';
 import { uniqueNames } from '../../domain/names.ts';
 import { list, sql, type Sql } from '../../domain/sql.ts';
-import { cell, type Column } from '../../domain/table.ts';
+import { cell, FAULT, RAW, type Table } from '../../domain/table.ts';
 import { counted } from '../../domain/wording.ts';
 import type { DuckDbSession } from '../../runtime/duckdb-session.ts';
 import type { InputFile } from '../input-file.ts';
+import { hasTotalsLabel, skippedBelow, withoutLastRows, withTotalsRow } from '../last-rows.ts';
 import type { Consume, Reader, ReaderOptions } from '../reader.ts';
 import { isPlainText } from '../unsupported.ts';
 import { findLayout, namedWidth, type Layout } from './layout.ts';
 import { prepareSource, type Source } from './source.ts';
-import { assertNoTotalsRow } from './totals-row.ts';
 
 /** DuckDB counts line ends into a row's size. */
 const LINE_END_ROOM = 4;
+const TAIL_BYTES_PER_COLUMN = 1024;
 
 /** A strict read with everything pinned. Threads guess where their rows start, so only plain rows get several. */
-function scan({ path, hasHeader, isPlain }: Source, { delimiter, width }: Layout, limits: Limits): Sql {
-  const fields = Array.from({ length: width }, (_, index) => sql`${cell(index)}: 'VARCHAR'`);
-  const lineSize = limits.maxRowBytes + LINE_END_ROOM;
+function scan(
+  { path, hasHeader, isPlain, isTidied, longestRow }: Source,
+  { delimiter, width }: Layout,
+  limits: Limits,
+): Sql {
+  const names = [...Array.from({ length: width }, (_, index) => cell(index)), ...(isTidied ? [FAULT, RAW] : [])];
+  const fields = names.map((name) => sql`${name}: 'VARCHAR'`);
+  const lineSize = Math.max(limits.maxRowBytes, longestRow) + LINE_END_ROOM;
   return sql`read_csv(${path}, auto_detect = false, strict_mode = true, header = ${hasHeader}, delim = ${delimiter},
     quote = '"', escape = '"', comment = '', compression = 'none', hive_partitioning = false, parallel = ${isPlain},
     max_line_size = ${lineSize}, buffer_size = ${2 * lineSize}, columns = {${list(fields)}})`;
@@ -34,26 +40,47 @@ function explainScanError(cause: unknown, name: string): unknown {
   });
 }
 
-function describe(layout: Layout, { blankRows, filledWidth }: Source): { columns: Column[]; notes: string[] } {
+function tableOf(layout: Layout, source: Source, limits: Limits): Table {
+  const { filledWidth, hasFaults, cutOff } = source;
   const width = Math.max(namedWidth(layout), filledWidth, 1);
   const given = Array.from({ length: width }, (_, index) => layout.header?.names[index] || `column_${index + 1}`);
+  const kept = [...given.map((_, index) => cell(index)), ...(hasFaults ? [FAULT, RAW] : [])];
+  const fields = scan(source, layout, limits);
+  return {
+    columns: uniqueNames(given).map((name) => ({ name, type: 'STRING' })),
+    relation: source.isTidied ? sql`(SELECT ${list(kept)} FROM ${fields})` : fields,
+    hasFaults,
+    cutOff,
+    numbered: false,
+  };
+}
+
+function notesOn(layout: Layout, { blankRows, rowsWithTrailingSeparators }: Source, { columns }: Table): string[] {
   const notes = [...layout.notes];
+  const unnamed = layout.width - columns.length;
   if (blankRows > 0) notes.push(`Skipped ${counted(blankRows, 'blank row')}.`);
-  if (width < layout.width) notes.push(`Skipped ${counted(layout.width - width, 'unnamed empty column')} at the end.`);
-  return { columns: uniqueNames(given).map((name) => ({ name, type: 'STRING' })), notes };
+  if (unnamed > 0) notes.push(`Skipped ${counted(unnamed, 'unnamed empty column')} at the end.`);
+  if (rowsWithTrailingSeparators > 0)
+    notes.push(`Skipped surplus separators at the end of ${counted(rowsWithTrailingSeparators, 'row')}.`);
+  return notes;
+}
+
+/** A look at the last line, which ends at `end`, spares nearly every file the search for a totals row. */
+async function mayEndInTotals(file: InputFile, { width, body }: Layout, end: number): Promise<boolean> {
+  const tail = String(await file.bytes(Math.max(body.start, end - width * TAIL_BYTES_PER_COLUMN), end));
+  return hasTotalsLabel(tail.split(/[\r\n]/).findLast((line) => line !== '') ?? '');
 }
 
 async function read<T>(session: DuckDbSession, file: InputFile, options: ReaderOptions, consume: Consume<T>) {
+  const { limits, skipLastRows } = options;
   const layout = await findLayout(file, options);
-  const source = await prepareSource(file, layout, options.limits);
-  const { columns, notes } = describe(layout, source);
-  const fields = scan(source, layout, options.limits);
-  const kept = columns.map((_, index) => cell(index));
-  const relation = kept.length < layout.width ? sql`(SELECT ${list(kept)} FROM ${fields})` : fields;
+  const source = await prepareSource(file, layout, limits);
+  const whole = tableOf(layout, source, limits);
+  const notes = [...notesOn(layout, source, whole), ...skippedBelow(skipLastRows)];
+  const seeksTotals = skipLastRows === undefined && (await mayEndInTotals(file, layout, source.end));
   try {
-    await assertNoTotalsRow(session, file, layout, { relation, end: source.end });
     return await consume(
-      { columns, relation, hasFaults: false, numbered: false },
+      await (seeksTotals ? withTotalsRow(session, whole) : withoutLastRows(session, whole, skipLastRows)),
       { format: 'csv', delimiter: layout.delimiter, headerRow: layout.header?.row.line ?? 0, sheet: null, notes },
     );
   } catch (error) {

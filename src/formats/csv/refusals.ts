@@ -1,6 +1,5 @@
 import { RowsmithError } from '../../domain/errors.ts';
 import { rowTooLarge, type Limits } from '../../domain/limits.ts';
-import { counted } from '../../domain/wording.ts';
 import type { Row } from './row-scanner.ts';
 
 const QUOTE_FIX = 'Put the whole value in quotes, and write each quote inside it twice.';
@@ -25,14 +24,5 @@ export function assertReadable(row: Row, name: string, limits: Limits): void {
   if (row.end - row.start > limits.maxRowBytes) throw rowTooLarge(`The row on line ${row.line} of ${name}`, limits);
 }
 
-export const textAfterQuote = (line: number, name: string): RowsmithError =>
-  irregular(`Line ${line} of ${name} has text after a closing quote.`, QUOTE_FIX);
-
-export function wrongWidth(row: Row, width: number, name: string): RowsmithError {
-  const problem = `Line ${row.line} of ${name} has ${counted(row.width, 'value')}, but the table has ${counted(width, 'column')}.`;
-  const otherwise = `If the separator or the header was mistaken, set ${DELIMITER_OPTION} or ${HEADER_ROW_OPTION}.`;
-  if (row.width > width) return irregular(problem, `Put quotes around a value that holds the separator. ${otherwise}`);
-  if (row.lineEnd === '')
-    return irregular(problem, 'The file ends there, so it may be cut off: get it again, or mend or remove that row.');
-  return irregular(problem, `Add the missing separators, or remove the row. ${otherwise}`);
-}
+export const unclearQuotes = (line: number, name: string): RowsmithError =>
+  irregular(`The header on line ${line} of ${name} has quotes that may or may not be part of a name.`, QUOTE_FIX);

@@ -15,6 +15,8 @@ export interface Row extends Place {
   width: number;
   /** The width without the empty fields at the end: 0 for a blank row. */
   filledWidth: number;
+  /** The same, if a field of one space is empty too. */
+  spacedWidth: number;
   /** Separators that a space follows, and those that a value follows directly. */
   spaced: number;
   tight: number;
@@ -22,7 +24,7 @@ export interface Row extends Place {
   strayQuotes: number;
   /** Line ends inside quotes. */
   lineBreaks: number;
-  /** The first quote that does not end its field. `closedOn` is null when it never closes. */
+  /** A quote that does not end its field, and the first over several lines if there is one. `closedOn` is null when it never closes. */
   badQuote?: { openedOn: number; closedOn: number | null };
 }
 
@@ -37,6 +39,7 @@ const rowAt = (start: number, line: number): Row => {
     lineEnd: '',
     width: 1,
     filledWidth: 0,
+    spacedWidth: 0,
     spaced: 0,
     tight: 0,
     strayQuotes: 0,
@@ -93,7 +96,7 @@ export class RowScanner {
 
       if (state === QUOTED) {
         if (byte === QUOTE) state = AFTER_QUOTE;
-        else row.filledWidth = row.width;
+        else row.filledWidth = row.spacedWidth = row.width;
       } else if (byte === delimiter) {
         row.width++;
         state = FIELD_START;
@@ -114,7 +117,7 @@ export class RowScanner {
   end(): void {
     const row = this.#row;
     if (row.start === this.offset) return;
-    if (this.#state === QUOTED) row.badQuote ??= { openedOn: this.#quoteLine, closedOn: null };
+    if (this.#state === QUOTED) this.#noteBadQuote(row, null);
     if (row.lineEnd === '') row.end = this.offset;
     this.#onRow(row);
   }
@@ -122,6 +125,10 @@ export class RowScanner {
   #emit(row: Row, nextLine: number): Row {
     this.#onRow(row);
     return rowAt(row.end + row.lineEnd.length, nextLine);
+  }
+
+  #noteBadQuote(row: Row, closedOn: number | null): void {
+    if (row.badQuote?.openedOn === row.badQuote?.closedOn) row.badQuote = { openedOn: this.#quoteLine, closedOn };
   }
 
   /** The state after a byte outside quotes that is neither a separator nor a line end. */
@@ -133,12 +140,14 @@ export class RowScanner {
     }
     if (state === AFTER_QUOTE || state === AFTER_PADDING) {
       if (byte === SPACE) return AFTER_PADDING;
-      row.filledWidth = row.width;
+      row.filledWidth = row.spacedWidth = row.width;
       if (byte === QUOTE && state === AFTER_QUOTE) return QUOTED;
-      row.badQuote ??= { openedOn: this.#quoteLine, closedOn: this.line };
+      this.#noteBadQuote(row, this.line);
     }
     row.filledWidth = row.width;
     if (byte === QUOTE) row.strayQuotes++;
-    return byte === SPACE && state === FIELD_START ? AFTER_ONE_SPACE : BARE;
+    if (byte === SPACE && state === FIELD_START) return AFTER_ONE_SPACE;
+    row.spacedWidth = row.width;
+    return BARE;
   }
 }

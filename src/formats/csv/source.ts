@@ -3,7 +3,7 @@ import type { InputFile } from '../input-file.ts';
 import { assertUtf8 } from './encoding.ts';
 import { namedWidth, type Layout } from './layout.ts';
 import { surveyRows } from './survey.ts';
-import { tidyRows, type Findings } from './tidy-rows.ts';
+import { noFindings, tidyRows, type Findings } from './tidy-rows.ts';
 
 /** A file that DuckDB is sure to read right. */
 export interface Source extends Findings {
@@ -12,6 +12,8 @@ export interface Source extends Findings {
   hasHeader: boolean;
   /** Several threads can share it. */
   isPlain: boolean;
+  /** Each row has two more fields, `_fault` and `_raw`. */
+  isTidied: boolean;
 }
 
 /** DuckDB takes the kind of line end from the first one, even inside quotes, and misses a quote after a BOM. */
@@ -21,22 +23,22 @@ async function startsPlainly(file: InputFile, { header, body }: Layout, isPlain:
 }
 
 /**
- * Checks every row, refuses an irregular file, and gives the file itself or else a tidy copy. None of this can be left
+ * Checks every row, and gives the file itself if it is regular, or else a tidy copy. None of this can be left
  * to DuckDB's strict mode, which without an error drops a surplus field that is empty and reads `"a" "b"` as `a b`.
  * Where its buffers meet, it also loses a bad row with all that follow, and puts blank lines into the next value.
  */
 export async function prepareSource(file: InputFile, layout: Layout, limits: Limits): Promise<Source> {
   const { width, header, body, lineEnd } = layout;
-  const regularity = await surveyRows(file, layout, limits);
+  const regularity = layout.isSpaced ? 'unknown' : await surveyRows(file, layout, limits);
   const isPlain = regularity === 'plain';
   if (regularity !== 'unknown' && namedWidth(layout) === width) {
-    const found = { blankRows: 0, filledWidth: width, end: file.size, isPlain };
+    const found = { ...noFindings(), filledWidth: width, end: file.size, isPlain, isTidied: false };
     if (await startsPlainly(file, layout, isPlain))
       return { ...found, path: file.path, hasHeader: header !== undefined };
     return { ...found, path: await file.derive(`header${lineEnd}`, file.chunks(body.start)), hasHeader: true };
   }
   if (regularity === 'unknown') await assertUtf8(file);
-  const found = { blankRows: 0, filledWidth: 0, end: 0 };
+  const found = noFindings();
   const path = await file.derive('header\n', tidyRows(file, layout, limits, found));
-  return { ...found, path, hasHeader: true, isPlain };
+  return { ...found, path, hasHeader: true, isPlain, isTidied: true };
 }

@@ -1,38 +1,74 @@
-import type { RowsmithError } from '../../domain/errors.ts';
 import type { Limits } from '../../domain/limits.ts';
 import type { InputFile } from '../input-file.ts';
-import type { Layout } from './layout.ts';
-import { textAfterQuote, wrongWidth } from './refusals.ts';
+import { namedWidth, type Layout } from './layout.ts';
+import { MALFORMED, readOddRow } from './odd-row.ts';
 import type { Row } from './row-scanner.ts';
 import { rowBatches } from './rows.ts';
 
-const LF = 10;
+// Padding can make short rows thousands of times as long.
+const FLUSH_LENGTH = 2 ** 20;
 
 /** What tidying found. */
 export interface Findings {
   blankRows: number;
+  rowsWithTrailingSeparators: number;
+  hasFaults: boolean;
+  cutOff: boolean;
   /** The width without the columns at the end that are empty in every row. */
   filledWidth: number;
   /** Where the last row that is not blank ends, or 0. */
   end: number;
+  /** The size of the longest row in the copy. */
+  longestRow: number;
 }
 
-function irregularity(row: Row, { width, header }: Layout, name: string): RowsmithError | undefined {
-  if (row.badQuote) return textAfterQuote(row.badQuote.openedOn, name);
-  if (row.width !== width) return wrongWidth(row, width, name);
-  if (header && row.filledWidth > header.names.length) return wrongWidth(row, header.names.length, name);
-  return undefined;
-}
+export const noFindings = (): Findings => ({
+  blankRows: 0,
+  rowsWithTrailingSeparators: 0,
+  hasFaults: false,
+  cutOff: false,
+  filledWidth: 0,
+  end: 0,
+  longestRow: 0,
+});
 
-function isBlank(row: Row, text: Buffer, { width }: Layout): boolean {
+const quote = (value: string) => (value === '' ? '' : `"${value.replaceAll('"', '""')}"`);
+
+function isBlank(row: Row, text: string, { width, isSpaced }: Layout): boolean {
+  // DOS programs end a file with Ctrl-Z.
+  if (text === '\x1A' && row.lineEnd === '') return true;
   // In a single column, `""` is a null and a space is a value.
-  if (width === 1) return text.length === 0 || (row.filledWidth === 0 && row.width > 1);
-  return row.filledWidth === 0 || (row.width === 1 && String(text).trim() === '');
+  if (width === 1) return text === '' || (row.filledWidth === 0 && row.width > 1);
+  return (isSpaced ? row.spacedWidth : row.filledWidth) === 0 || (row.width === 1 && !/[^ \t]/.test(text));
+}
+
+/** Makes the function that gives a row's line in the tidy copy, and notes in `found` what was odd about it. */
+function rowTidier(layout: Layout, found: Findings): (row: Row, text: string) => string {
+  const { delimiter, width, header, isSpaced } = layout;
+  const widths = { least: namedWidth(layout), most: Math.min(header?.names.length ?? width, width) };
+  const noFault = `${delimiter}${delimiter}\n`;
+  let hasShortRows = false;
+
+  return (row, text) => {
+    if (row.width === width && row.filledWidth <= widths.most && !row.badQuote && !isSpaced) {
+      found.filledWidth = Math.max(found.filledWidth, row.filledWidth);
+      return text + noFault;
+    }
+    const odd = readOddRow(row, text, layout, widths);
+    found.cutOff = row.width < widths.least && row.lineEnd === '' && !hasShortRows;
+    const { values, fault } = found.cutOff ? MALFORMED : odd;
+    hasShortRows ||= fault === 'short-row';
+    found.hasFaults ||= fault !== undefined;
+    found.filledWidth = Math.max(found.filledWidth, values.length);
+    if (odd.hasTrailingSeparators) found.rowsWithTrailingSeparators++;
+    const cells = values.map(quote).join(delimiter) + delimiter.repeat(width - Math.max(values.length, 1));
+    return fault ? `${[cells, quote(fault), quote(text)].join(delimiter)}\n` : cells + noFault;
+  };
 }
 
 /**
- * Yields the data rows as they are, but each ending in LF and without the blank ones, and fills in `found`.
- * It refuses the first irregular row, though only at the end: a quote that never closes is the better explanation.
+ * Yields the data rows without the blank ones, each with the table's width, then its fault and its text if it has a
+ * fault, then LF. It fills in `found`. Text is held as Latin-1, a character a byte, which spares decoding it.
  */
 export async function* tidyRows(
   file: InputFile,
@@ -40,31 +76,37 @@ export async function* tidyRows(
   limits: Limits,
   found: Findings,
 ): AsyncGenerator<Buffer> {
-  let refusal: RowsmithError | undefined;
+  const tidyRow = rowTidier(layout, found);
   let blanks = 0;
+  let tidy = '';
+  function flush(): Buffer {
+    const bytes = Buffer.from(tidy, 'latin1');
+    tidy = '';
+    return bytes;
+  }
+
   for await (const rows of rowBatches(file, layout.delimiter, layout.body, limits)) {
-    if (refusal) continue;
     const offset = rows[0]!.start;
-    const bytes = await file.bytes(offset, rows.at(-1)!.end);
-    const tidy = Buffer.alloc((layout.width === 1 ? blanks : 0) + bytes.length + 1, LF);
-    let length = 0;
+    const batch = (await file.bytes(offset, rows.at(-1)!.end)).toString('latin1');
     for (const row of rows) {
-      const text = bytes.subarray(row.start - offset, row.end - offset);
+      const text = batch.slice(row.start - offset, row.end - offset);
       if (isBlank(row, text, layout)) {
         blanks++;
         continue;
       }
-      refusal ??= irregularity(row, layout, file.name);
       // Between the values of a single column, a blank line is a null, and stays.
-      if (layout.width === 1 && found.end > 0) length += blanks;
-      else found.blankRows += blanks;
-      blanks = 0;
-      length += text.copy(tidy, length) + 1;
-      found.filledWidth = Math.max(found.filledWidth, row.filledWidth);
+      if (layout.width > 1 || found.end === 0) [found.blankRows, blanks] = [found.blankRows + blanks, 0];
+      for (; blanks > 0; blanks--) {
+        tidy += `${layout.delimiter.repeat(2)}\n`;
+        if (tidy.length >= FLUSH_LENGTH) yield flush();
+      }
+      const line = tidyRow(row, text);
+      found.longestRow = Math.max(found.longestRow, line.length);
       found.end = row.end;
+      tidy += line;
+      if (tidy.length >= FLUSH_LENGTH) yield flush();
     }
-    yield tidy.subarray(0, length);
   }
-  if (refusal) throw refusal;
   found.blankRows += blanks;
+  yield flush();
 }

@@ -36,6 +36,12 @@ describe('reads like the clean file', () => {
       { notes: ['Skipped 1 unnamed empty column at the end.'] },
     ],
     ['a separator after each data row', 'town,n\nGraz,1,\nMalmö,2,\n'],
+    ['a separator after one row', 'town,n\nGraz,1\nMalmö,2,,\n', { notes: [expect.stringMatching(/end of 1 row/)] }],
+    ['a space after every separator', CLEAN.replaceAll(',', ', '), { notes: [expect.stringMatching(/space/)] }],
+    ['the same under a title', `Towns\n${CLEAN.replaceAll(',', ', ')}`, { headerRow: 2 }],
+    ['the same with separators to spare', 'town, n\nGraz, 1, \n, , \nMalmö, 2, \n'],
+    ['a title that starts with a quote', `"Big" towns\n${CLEAN}`, { headerRow: 2 }],
+    ['Ctrl-Z at the end', `${CLEAN}\x1A`],
     ['a separator after the header', 'town,n,\nGraz,1\nMalmö,2\n'],
   ])('%s', async (_, text, summary = {}) => {
     expect(await read(text)).toMatchObject({ ...TOWNS, ...summary });
@@ -73,6 +79,16 @@ test.each([
       ['Total', '7'],
     ],
   ],
+  [
+    'decimal commas in short rows',
+    'a;b;c\n1,5;2\n2,5;3\n3,5;4;5\n',
+    [
+      ['1,5', '2', null],
+      ['2,5', '3', null],
+      ['3,5', '4', '5'],
+    ],
+  ],
+  ['spaces after only some separators', 'a,b\n1, x\n', [['1', ' x']]],
   ['a header alone', 'a,b', []],
 ])('%s', async (_, text, rows) => {
   expect((await read(text)).rows).toEqual(rows);
@@ -111,15 +127,10 @@ describe('options', () => {
 
 describe('refuses', () => {
   const odd = [
-    ['a short row', 'a\nb,c\n', /^IRREGULAR_FILE: Line N of in.csv has 1 value, but the table has 2 columns/],
-    ['a cut-off row', 'a', /^IRREGULAR_FILE: Line N .* may be cut off/],
-    ['surplus values', 'a,b,c\n', /^IRREGULAR_FILE: Line N .* has 3 values/],
-    ['a row shifted into its empty last field', 'Li, Bo,\n', /^IRREGULAR_FILE: Line N .* has 3 values/],
-    ['text after a quote', '"Big" deal,1\n', /^IRREGULAR_FILE: Line N .* text after a closing quote/],
-    ['two quoted pieces', '"a" "b",1\n', /^IRREGULAR_FILE: Line N .* text after a closing quote/],
     ['a quote that never closes', 'a,"b\nc,d\n', /^MALFORMED_FILE: A quote opens on line N .* never closes/],
     ['a quote that runs into the next', 'a,"b\nc,"d"\n', /^MALFORMED_FILE: A quote opens on line N .* runs on/],
-    ['a legacy encoding', 'Malm\xF6,2\n', /^BAD_ENCODING: Line N .*windows-1252/],
+    ['an open quote after a stray one', '"Big" deal,"b\nc,d\n', /^MALFORMED_FILE: A quote opens on line N .* never/],
+    ['a legacy encoding', 'Malm\xF6,2\n', /^BAD_ENCODING: Line N .*--encoding.*windows-1252/],
   ];
   describe.each([3, 300_000])('after %i rows', (count) => {
     test.each(odd)('%s', async (_, text, message) => {
@@ -129,16 +140,11 @@ describe('refuses', () => {
   });
 
   test.each([
-    ['a totals row', `${CLEAN}Total,3\n\n`, /^IRREGULAR_FILE: .* totals row/],
-    ['a totals row of amounts', 'k;n\na;1.000,50 €\nb;(2,25)\nSumme;998,25 €\n', /totals row/],
-    ['a space after every separator', CLEAN.replaceAll(',', ', '), /^IRREGULAR_FILE: Every separator/],
     ['two possible separators', 'a,b;c\n1,2;3\n', /^IRREGULAR_FILE: Both .*--delimiter/],
     ['numbers where the header would be', 'amount\n1,5\n2,5\n', /^IRREGULAR_FILE: .*--header-row/],
-    ['a separator in a single column', 'name\nAna\nLi, Bo\nCy\nDee\n', /^IRREGULAR_FILE: Line 3 .* 2 values/],
-    ['a separator in the last of a single column', 'name\nAna\nBo\nx,y\n', /^IRREGULAR_FILE: Line 4 /],
-    ['a value past the names', `a,b\n${'1,2,\n'.repeat(300)}1,2,3\n`, /^IRREGULAR_FILE: Line 302 /],
+    ['a column of names, or a title', 'name\nLi, Bo\nEze, Ana\nWu, Cy\n', /^IRREGULAR_FILE: Line 1 .* single column/],
+    ['unclear quotes in the header', '"5" nail",n\n1,2\n', /^IRREGULAR_FILE: The header on line 1 .* quotes/],
     ['an open quote in the header', 'a,"b\n1,2\n', /^MALFORMED_FILE: A quote opens on line 1 /],
-    ['UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), /^BAD_ENCODING: .*UTF-16/],
     ['UTF-16 with no mark', Buffer.from(CLEAN, 'utf16le'), /^BAD_ENCODING: .*UTF-16/],
     ['a header in a legacy encoding', Buffer.from('ann\xE9e,n\n1,2\n', 'latin1'), /^BAD_ENCODING: Line 1 /],
     ...['', '\uFEFF', '\n \n'].map((text) => [`nothing but ${JSON.stringify(text)}`, text, /^EMPTY_FILE/]),

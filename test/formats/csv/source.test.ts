@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { read, refusal } from '../../support/files.ts';
+import { read } from '../../support/files.ts';
 
 // DuckDB's buffers are twice the row limit, so with this one they meet every few rows, as they do in a huge file.
 const options = { delimiter: ',', headerRow: 1, limits: { maxColumns: 10, maxRowBytes: 50 } };
@@ -44,13 +44,37 @@ test('every row arrives whole, wherever buffers meet', async () => {
   await fc.assert(property, { seed: 4, numRuns: 200 });
 });
 
-test('an odd row is refused, wherever it is', async () => {
-  const property = fc.asyncProperty(
-    files,
-    fc.constantFrom('1', '1,2,3,', '1,2,3,4', '"a" "b",2,3'),
-    async (file, odd) => {
-      expect(await refusal(read(textOf(file, [odd]), options))).toMatch(/^IRREGULAR_FILE/);
-    },
+test('an odd row, which takes the file off the fast path, changes no other', async () => {
+  const odd = fc.constantFrom('1\n1', '1,2,3,4', '"a" "b",2,3', '"Big" deal,2,3');
+  const property = fc.asyncProperty(files, odd, async (file, line) => {
+    const regular = await read(textOf(file), options);
+    const { rows } = await read(textOf(file, [line]), options);
+    const place = file.place % (file.rows.length + 1);
+    expect(rows.toSpliced(place, line.split('\n').length)).toEqual(regular.rows);
+  });
+  await fc.assert(property, { seed: 5, numRuns: 60 });
+});
+
+test('a row that is rewritten gives the values that DuckDB reads from it', async () => {
+  const spellings = [...PLAIN, ...MISLEADING].map(([text]) => text);
+  const field = fc.constantFrom(
+    ...spellings,
+    ' "a"',
+    '"a"  ',
+    ' ""',
+    '  "a"',
+    ' ',
+    'a""b',
+    '""""',
+    '\\',
+    "'",
+    '\uFEFF',
   );
-  await fc.assert(property, { seed: 5, numRuns: 200 });
+  const property = fc.asyncProperty(fc.array(fc.tuple(field, field), { maxLength: 20 }), async (pairs) => {
+    const lines = pairs.map((pair, index) => `${index},${pair.join(',')}`);
+    const regular = await read(`a,b,c\n${lines.map((line) => `${line}\n`).join('')}`, options);
+    const short = await read(`a,b,c,d\n${lines.map((line) => `${line}\n`).join('')}`, options);
+    expect(short.rows).toEqual(regular.rows.map((row) => [...row, null]));
+  });
+  await fc.assert(property, { seed: 6, numRuns: 40 });
 });

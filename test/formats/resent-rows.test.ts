@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { readWithFaults as read } from '../support/faults.ts';
+
+test('a malformed row stays so, with its text, until its columns are filled in', async () => {
+  const rejected = `a,b,_row,_reasons,_raw
+,,4,malformed-row,"'=1,2,3"
+"1,2",3,5,malformed-row,"1,2,3"
+x,,6,not-null:b,x
+1,2,3,7,not-null:b,oops
+`;
+  expect(await read(rejected)).toMatchObject({
+    names: ['a', 'b'],
+    rows: [
+      [null, null],
+      ['1,2', '3'],
+      ['x', null],
+      [null, null],
+    ],
+    faults: [
+      [1, 'malformed-row', '=1,2,3'],
+      [4, 'malformed-row', '1,2,3,7,not-null:b,oops'],
+    ],
+  });
+});
