@@ -6,11 +6,13 @@ import { commandLine, largeFile } from './command-line.ts';
 import { dashboard } from './dashboard.ts';
 import { excel } from './excel.ts';
 import type { Suite } from './measure.ts';
+import { oddLines } from './odd-lines.ts';
 import { server } from './server.ts';
 
 const SUITES = new Map<string, Suite>([
   ['command-line', commandLine],
   ['large-file', largeFile],
+  ['odd-lines', oddLines],
   ['excel', excel],
   ['server', server],
   ['dashboard', dashboard],
