@@ -7,6 +7,8 @@ import { dashboard } from './dashboard.ts';
 import { excel } from './excel.ts';
 import type { Suite } from './measure.ts';
 import { oddLines } from './odd-lines.ts';
+import { nem12 } from './nem12.ts';
+import { parquet } from './parquet.ts';
 import { server } from './server.ts';
 
 const SUITES = new Map<string, Suite>([
@@ -14,6 +16,8 @@ const SUITES = new Map<string, Suite>([
   ['large-file', largeFile],
   ['odd-lines', oddLines],
   ['excel', excel],
+  ['nem12', nem12],
+  ['parquet', parquet],
   ['server', server],
   ['dashboard', dashboard],
 ]);
