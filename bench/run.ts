@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { commandLine, largeFile } from './command-line.ts';
 import { dashboard } from './dashboard.ts';
 import { excel } from './excel.ts';
+import { json } from './json.ts';
 import type { Suite } from './measure.ts';
 import { oddLines } from './odd-lines.ts';
 import { nem12 } from './nem12.ts';
@@ -18,6 +19,7 @@ const SUITES = new Map<string, Suite>([
   ['excel', excel],
   ['nem12', nem12],
   ['parquet', parquet],
+  ['json', json],
   ['server', server],
   ['dashboard', dashboard],
 ]);

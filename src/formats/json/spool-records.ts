@@ -7,6 +7,9 @@ import { spoolRows, type SpooledRow } from '../spool.ts';
 import { columnsOf, notesOn } from './columns.ts';
 import { Flattener } from './flattener.ts';
 
+// A record with one key is as wide as the table, so little text can make many cells.
+const MOST_CELLS = 100_000;
+
 export interface RecordText {
   text: string;
   /** Anything else is a malformed row. */
@@ -38,10 +41,16 @@ export async function spoolRecords(
 ): Promise<JsonTable> {
   const flattener = new Flattener(file.name, limits);
   async function* rows(): AsyncGenerator<SpooledRow[]> {
-    for await (const batch of batches)
-      yield batch.map(({ text, isRecord }) =>
-        isRecord ? { cells: flattener.flatten(text) } : { cells: [], fault: 'malformed-row', raw: text },
-      );
+    for await (const batch of batches) {
+      let flat: SpooledRow[] = [];
+      for (const { text, isRecord } of batch) {
+        flat.push(isRecord ? { cells: flattener.flatten(text) } : { cells: [], fault: 'malformed-row', raw: text });
+        if (flat.length * flattener.slots < MOST_CELLS) continue;
+        yield flat;
+        flat = [];
+      }
+      yield flat;
+    }
   }
   const spool = await spoolRows(file, rows());
   const { hasFaults } = spool;
