@@ -14,6 +14,8 @@ export interface Archive {
   chunks(part: string): AsyncIterable<Buffer>;
 }
 
+const MOST_PARTS = 100_000;
+
 // Names of parts ignore case, and some programs write them with a leading slash or with backslashes.
 const keyOf = (part: string) => part.replaceAll('\\', '/').replace(/^\//, '').toLowerCase();
 
@@ -21,6 +23,7 @@ async function listParts(file: InputFile, cleanUp: AsyncDisposableStack): Promis
   try {
     const zip = await openPromise(file.path, { autoClose: false, lazyEntries: true, decodeStrings: false });
     cleanUp.defer(() => zip.close());
+    if (zip.entryCount > MOST_PARTS) throw new RangeError(`It lists ${zip.entryCount} parts.`);
     const entries = new Map<string, Entry>();
     for await (const entry of zip.eachEntry()) entries.set(keyOf(String(entry.fileNameRaw)), entry);
     return [zip, entries];

@@ -26,7 +26,7 @@ function decoderFor(head: Buffer): InstanceType<typeof TextDecoder> {
 
 /** Parses a part, and yields after each piece of it how many bytes it has read so far. */
 export async function* parsePieces(archive: Archive, part: string, handler: XmlHandler): AsyncGenerator<number> {
-  const parser = new SaxesParser({ position: false });
+  const parser = new SaxesParser({ position: false, xmlns: false });
   let [depth, ignoredFrom, bytes, bytesAtTag] = [0, 0, 0, 0];
   let text = '';
   let isValue = false;
