@@ -1,5 +1,5 @@
 import { fieldsOf, type Line } from './lines.ts';
-import { parseDay, QUALITY, type Day, type Problem } from './records.ts';
+import { parseDay, type Day, type Problem } from './records.ts';
 
 /** A record's lines, of which only a 300 record has several, and the fields of the first. */
 export interface MeterRecord {
@@ -13,7 +13,8 @@ const MOST_CHARACTERS = 64 * 1024;
 const RECORD_TYPE = /^[1-59]00$/;
 const TIME = /^\d{12}(\d\d)?$/;
 
-const isQuality = (field: string) => QUALITY.test(field);
+/** A break may leave only half of the method. */
+const isQuality = (field: string) => /^[AEFNSV]\d{0,2}$/.test(field);
 
 /** Whether a line holds the readings that a 300 record still lacks. A reading may well be 200, 400 or 900. */
 function isReadings(fields: string[]): boolean {

@@ -37,7 +37,7 @@ export interface Span {
 
 const MINUTES_A_DAY = 24 * 60;
 const READING = /^(?:[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)?$/;
-export const QUALITY = /^(?:[AEFNS](?:\d\d)?|V)$/;
+const QUALITY = /^(?:[AEFNS](?:\d\d)?|V)$/;
 export const SURPLUS: Problem = 'has too many fields';
 
 export function parseChannel(fields: string[]): Channel | Problem {
