@@ -49,7 +49,8 @@ export class MeterParser {
     if (type === '400') return this.#readSpan(record);
     if (type === '500') {
       if (fields.length > 5) return SURPLUS;
-      return void this.findings.add('transaction-record', line);
+      this.findings.add('transaction-record', line);
+      return undefined;
     }
     if (!['100', '200', '250', '300', '900'].includes(type ?? '')) {
       if (fields.length > MOST_STRAY_FIELDS) this.#closeDay();
