@@ -12,8 +12,8 @@ import { isPlainText } from '../unsupported.ts';
 import { findLayout, namedWidth, type Layout } from './layout.ts';
 import { prepareSource, type Source } from './source.ts';
 
-/** DuckDB counts line ends into a row's size. */
-const LINE_END_ROOM = 4;
+/** DuckDB counts line ends, and a tidy row's two empty fields, into a row's size. */
+const LINE_END_ROOM = 6;
 const TAIL_BYTES_PER_COLUMN = 1024;
 
 /** A strict read with everything pinned. Threads guess where their rows start, so only plain rows get several. */

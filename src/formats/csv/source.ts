@@ -1,17 +1,16 @@
 import type { Limits } from '../../domain/limits.ts';
 import type { InputFile } from '../input-file.ts';
 import { assertUtf8 } from './encoding.ts';
+import { noFindings, type Findings } from './findings.ts';
 import { namedWidth, type Layout } from './layout.ts';
 import { surveyRows } from './survey.ts';
-import { noFindings, tidyRows, type Findings } from './tidy-rows.ts';
+import { tidyRows } from './tidy-rows.ts';
 
 /** A file that DuckDB is sure to read right. */
 export interface Source extends Findings {
   path: string;
   /** Its first line is no data. */
   hasHeader: boolean;
-  /** Several threads can share it. */
-  isPlain: boolean;
   /** Each row has two more fields, `_fault` and `_raw`. */
   isTidied: boolean;
 }
@@ -40,5 +39,5 @@ export async function prepareSource(file: InputFile, layout: Layout, limits: Lim
   if (regularity === 'unknown') await assertUtf8(file);
   const found = noFindings();
   const path = await file.derive('header\n', tidyRows(file, layout, limits, found));
-  return { ...found, path, hasHeader: true, isPlain, isTidied: true };
+  return { ...found, path, hasHeader: true, isTidied: true };
 }

@@ -12,8 +12,13 @@ const STEP_BYTES = 64 * 1024;
  */
 export type Regularity = 'plain' | 'regular' | 'unknown';
 
+type Shape = Pick<Layout, 'delimiter' | 'lineEnd' | 'width'>;
+
+/** A row that fits in a step is within the limit. */
+export const stepBytes = ({ maxRowBytes }: Limits): number => Math.min(STEP_BYTES, maxRowBytes);
+
 /** Matches a run of rows. */
-function rowsPattern({ delimiter, lineEnd, width }: Layout, regularity: Regularity): RegExp {
+function rowsPattern({ delimiter, lineEnd, width }: Shape, regularity: Regularity): RegExp {
   const separator = RegExp.escape(delimiter);
   const [inQuotes, bare] =
     regularity === 'plain'
@@ -23,6 +28,16 @@ function rowsPattern({ delimiter, lineEnd, width }: Layout, regularity: Regulari
   // In a single column, `""` is a null.
   const notBlank = width > 1 ? `(?![ "${separator}]*${lineEnd})` : `(?!${lineEnd})`;
   return new RegExp(`(?:${notBlank}${field}(?:${separator}${field}){${width - 1}}${lineEnd})*`, 'y');
+}
+
+/** Makes a function that tells how much of a text, from its start, is plain rows. */
+export function plainLength(shape: Shape): (text: string) => number {
+  const pattern = rowsPattern(shape, 'plain');
+  return (text) => {
+    pattern.lastIndex = 0;
+    pattern.test(text);
+    return pattern.lastIndex;
+  };
 }
 
 /** Vouches for the data rows of most files, in a fifth of the time that a look at each row takes. */
@@ -40,8 +55,7 @@ export async function surveyRows(file: InputFile, layout: Layout, limits: Limits
     return isUtf8(bytes.subarray(0, regular.lastIndex)) ? regular.lastIndex : 0;
   }
 
-  // A row that fits in a step is within the limit.
-  const step = Math.min(STEP_BYTES, limits.maxRowBytes);
+  const step = stepBytes(limits);
   let unfinished = Buffer.alloc(0);
   for await (const chunk of file.chunks(layout.body.start))
     for (let start = 0; start < chunk.length;) {

@@ -1,37 +1,16 @@
 import type { Limits } from '../../domain/limits.ts';
 import type { InputFile } from '../input-file.ts';
+import type { Findings } from './findings.ts';
 import { namedWidth, type Layout } from './layout.ts';
 import { MALFORMED, readOddRow } from './odd-row.ts';
 import type { Row } from './row-scanner.ts';
-import { rowBatches } from './rows.ts';
+import { stretches } from './stretches.ts';
+import { plainLength, stepBytes } from './survey.ts';
 
 // Padding can make short rows thousands of times as long.
 const FLUSH_LENGTH = 2 ** 20;
 
-/** What tidying found. */
-export interface Findings {
-  blankRows: number;
-  rowsWithTrailingSeparators: number;
-  hasFaults: boolean;
-  cutOff: boolean;
-  /** The width without the columns at the end that are empty in every row. */
-  filledWidth: number;
-  /** Where the last row that is not blank ends, or 0. */
-  end: number;
-  /** The size of the longest row in the copy. */
-  longestRow: number;
-}
-
-export const noFindings = (): Findings => ({
-  blankRows: 0,
-  rowsWithTrailingSeparators: 0,
-  hasFaults: false,
-  cutOff: false,
-  filledWidth: 0,
-  end: 0,
-  longestRow: 0,
-});
-
+const noFault = ({ delimiter }: Layout) => `${delimiter}${delimiter}\n`;
 const quote = (value: string) => (value === '' ? '' : `"${value.replaceAll('"', '""')}"`);
 
 function isBlank(row: Row, text: string, { width, isSpaced }: Layout): boolean {
@@ -46,13 +25,13 @@ function isBlank(row: Row, text: string, { width, isSpaced }: Layout): boolean {
 function rowTidier(layout: Layout, found: Findings): (row: Row, text: string) => string {
   const { delimiter, width, header, isSpaced } = layout;
   const widths = { least: namedWidth(layout), most: Math.min(header?.names.length ?? width, width) };
-  const noFault = `${delimiter}${delimiter}\n`;
+  const ending = noFault(layout);
   let hasShortRows = false;
 
   return (row, text) => {
     if (row.width === width && row.filledWidth <= widths.most && !row.badQuote && !isSpaced) {
       found.filledWidth = Math.max(found.filledWidth, row.filledWidth);
-      return text + noFault;
+      return text + ending;
     }
     const odd = readOddRow(row, text, layout, widths);
     found.cutOff = row.width < widths.least && row.lineEnd === '' && !hasShortRows;
@@ -62,7 +41,7 @@ function rowTidier(layout: Layout, found: Findings): (row: Row, text: string) =>
     found.filledWidth = Math.max(found.filledWidth, values.length);
     if (odd.hasTrailingSeparators) found.rowsWithTrailingSeparators++;
     const cells = values.map(quote).join(delimiter) + delimiter.repeat(width - Math.max(values.length, 1));
-    return fault ? `${[cells, quote(fault), quote(text)].join(delimiter)}\n` : cells + noFault;
+    return fault ? `${[cells, quote(fault), quote(text)].join(delimiter)}\n` : cells + ending;
   };
 }
 
@@ -76,37 +55,49 @@ export async function* tidyRows(
   limits: Limits,
   found: Findings,
 ): AsyncGenerator<Buffer> {
+  const { delimiter, lineEnd, width } = layout;
   const tidyRow = rowTidier(layout, found);
+  const lengthOfPlain = plainLength({ delimiter, lineEnd: '\n', width: width + 2 });
   let blanks = 0;
   let tidy = '';
+
   function flush(): Buffer {
     const bytes = Buffer.from(tidy, 'latin1');
     tidy = '';
     return bytes;
   }
 
-  for await (const rows of rowBatches(file, layout.delimiter, layout.body, limits)) {
-    const offset = rows[0]!.start;
-    const batch = (await file.bytes(offset, rows.at(-1)!.end)).toString('latin1');
-    for (const row of rows) {
-      const text = batch.slice(row.start - offset, row.end - offset);
-      if (isBlank(row, text, layout)) {
+  /** Between the values of a single column, a blank line is a null, and stays. */
+  function* settleBlanks(): Generator<Buffer> {
+    if (width > 1 || found.end === 0) [found.blankRows, blanks] = [found.blankRows + blanks, 0];
+    for (; blanks > 0; blanks--) {
+      tidy += noFault(layout);
+      if (tidy.length >= FLUSH_LENGTH) yield flush();
+    }
+  }
+
+  for await (const { start, text, rows } of stretches(file, layout, limits)) {
+    if (!rows) {
+      yield* settleBlanks();
+      tidy += text.split(lineEnd).join(noFault(layout));
+      found.filledWidth = width;
+      found.end = start + text.length;
+    }
+    for (const row of rows ?? []) {
+      const rowText = text.slice(row.start - start, row.end - start);
+      if (isBlank(row, rowText, layout)) {
         blanks++;
         continue;
       }
-      // Between the values of a single column, a blank line is a null, and stays.
-      if (layout.width > 1 || found.end === 0) [found.blankRows, blanks] = [found.blankRows + blanks, 0];
-      for (; blanks > 0; blanks--) {
-        tidy += `${layout.delimiter.repeat(2)}\n`;
-        if (tidy.length >= FLUSH_LENGTH) yield flush();
-      }
-      const line = tidyRow(row, text);
+      if (blanks > 0) yield* settleBlanks();
+      const line = tidyRow(row, rowText);
       found.longestRow = Math.max(found.longestRow, line.length);
+      found.isPlain &&= line.length <= stepBytes(limits) && lengthOfPlain(line) === line.length;
       found.end = row.end;
       tidy += line;
       if (tidy.length >= FLUSH_LENGTH) yield flush();
     }
+    if (tidy !== '') yield flush();
   }
   found.blankRows += blanks;
-  yield flush();
 }
