@@ -64,5 +64,9 @@ export async function* tablesOf(stored: StoredRows, kind: RowKind): AsyncGenerat
 export async function allParts({ layout, parts, crossFailures }: StoredRows): Promise<JudgedRows> {
   const paths: string[] = [];
   for (const { fetch } of parts) paths.push(await fetch());
-  return { layout, applied: readParts(paths), crossFailures: crossFailures && readParts([await crossFailures()]) };
+  return {
+    layout,
+    applied: readParts(paths),
+    crossFailures: crossFailures && sql`(FROM ${readParts([await crossFailures()])})`,
+  };
 }

@@ -48,7 +48,7 @@ export async function write(
     onProgress,
   );
   return table.columns
-    .filter((_, place) => types.get(place) === null)
+    .filter(({ type }, place) => type !== 'STRING' && !types.has(place))
     .map(
       ({ name, type }) =>
         `${quoted(name)} is written as text, since Parquet's ${type} cannot hold all its values exactly.`,

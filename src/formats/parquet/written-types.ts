@@ -1,4 +1,4 @@
-import { list, sql, type Sql } from '../../domain/sql.ts';
+import { field, list, sql, type Sql } from '../../domain/sql.ts';
 import { cell, type DeclaredType, type Table } from '../../domain/table.ts';
 import type { DuckDbSession } from '../../runtime/duckdb-session.ts';
 
@@ -10,60 +10,56 @@ const moment = (digits: number) => String.raw`${DAY}[T ]([01]\d|2[0-3]):\d\d(:[0
 // A double gives back any number of up to 15 digits.
 const SHORT_NUMBER = String.raw`-?(\d(\.\d{1,14})?([eE][+-]?\d{1,2})?|[\d.]{1,15})`;
 
-const COLUMNS_A_SCAN = 250;
+const VALUE = field('value');
 
-const matches = (value: Sql, pattern: string) => sql`regexp_full_match(${value}, ${pattern})`;
+const matches = (pattern: string) => sql`regexp_full_match(${VALUE}, ${pattern})`;
 
 /** An aggregate that gives the name of `type` if `holds` is true of every value, and else null. */
-const ifAll = (value: Sql, holds: Sql, type: string | Sql) =>
-  sql`CASE WHEN bool_and(${value} IS NULL OR coalesce(${holds}, false)) IS NOT false THEN ${type} END`;
+const ifAll = (holds: Sql, type: string | Sql) =>
+  sql`CASE WHEN bool_and(${VALUE} IS NULL OR coalesce(${holds}, false)) THEN ${type} END`;
 
-const ifCast = (value: Sql, pattern: string, type: Sql) =>
-  ifAll(value, sql`${matches(value, pattern)} AND TRY_CAST(${value} AS ${type}) IS NOT NULL`, String(type));
+const ifCast = (pattern: string, type: Sql) =>
+  ifAll(sql`${matches(pattern)} AND TRY_CAST(${VALUE} AS ${type}) IS NOT NULL`, String(type));
 
-function ifDecimal(value: Sql, pattern: string): Sql {
-  const scale = sql`coalesce(max(strlen(split_part(${value}, '.', 2))), 0)`;
-  const digits = sql`coalesce(max(strlen(ltrim(split_part(${value}, '.', 1), '-0'))), 0) + ${scale}`;
+function ifDecimal(pattern: string): Sql {
+  const scale = sql`coalesce(max(strlen(split_part(${VALUE}, '.', 2))), 0)`;
+  const digits = sql`coalesce(max(strlen(ltrim(split_part(${VALUE}, '.', 1), '-0'))), 0) + ${scale}`;
   // Two precisions only, so that next week's file is likely to have the same schema.
   const precision = sql`CASE WHEN ${digits} <= 18 THEN 18 WHEN ${digits} <= 38 THEN 38 END`;
-  return ifAll(value, matches(value, pattern), sql`'DECIMAL(' || ${precision} || ',' || ${scale} || ')'`);
+  return ifAll(matches(pattern), sql`'DECIMAL(' || ${precision} || ',' || ${scale} || ')'`);
 }
 
-function ifDouble(value: Sql): Sql {
-  const printed = sql`TRY_CAST(${value} AS DOUBLE)::VARCHAR`;
-  const isShort = sql`${matches(value, SHORT_NUMBER)} AND ${matches(value, `${DECIMAL}([eE].+)?`)}`;
-  return ifAll(value, sql`${printed} = ${value} OR (${isShort})`, 'DOUBLE');
-}
+const IS_SHORT = sql`${matches(SHORT_NUMBER)} AND ${matches(`${DECIMAL}([eE].+)?`)}`;
+const IF_DOUBLE = ifAll(sql`TRY_CAST(${VALUE} AS DOUBLE)::VARCHAR = ${VALUE} OR (${IS_SHORT})`, 'DOUBLE');
 
-/** For each declared type, the types that may hold it, the best first. */
-const CANDIDATES: Record<Exclude<DeclaredType, 'STRING'>, (value: Sql) => Sql[]> = {
-  INTEGER: (value) => [ifCast(value, INTEGER, sql`BIGINT`), ifDecimal(value, INTEGER)],
-  DECIMAL: (value) => [ifDecimal(value, DECIMAL), ifDouble(value)],
-  BOOLEAN: (value) => [ifCast(value, 'true|false', sql`BOOLEAN`)],
-  DATE: (value) => [ifCast(value, DAY, sql`DATE`)],
-  TIMESTAMP: (value) => [
-    ifCast(value, `${DAY}|${moment(6)}`, sql`TIMESTAMP`),
-    ifCast(value, moment(9), sql`TIMESTAMP_NS`),
-    ifCast(value, String.raw`${moment(6)}(Z|\+00(:?00)?)`, sql`TIMESTAMPTZ`),
-  ],
-  JSON: (value) => [ifAll(value, sql`json_valid(${value})`, 'JSON')],
-};
+/** The types that may hold a declared type, the best first. */
+const CANDIDATES: [DeclaredType, Sql][] = [
+  ['INTEGER', ifCast(INTEGER, sql`BIGINT`)],
+  ['INTEGER', ifDecimal(INTEGER)],
+  ['DECIMAL', ifDecimal(DECIMAL)],
+  ['DECIMAL', IF_DOUBLE],
+  ['BOOLEAN', ifCast('true|false', sql`BOOLEAN`)],
+  ['DATE', ifCast(DAY, sql`DATE`)],
+  ['TIMESTAMP', ifCast(`${DAY}|${moment(6)}`, sql`TIMESTAMP`)],
+  ['TIMESTAMP', ifCast(moment(9), sql`TIMESTAMP_NS`)],
+  ['TIMESTAMP', ifCast(String.raw`${moment(6)}(Z|\+00(:?00)?)`, sql`TIMESTAMPTZ`)],
+  ['JSON', ifAll(sql`json_valid(${VALUE})`, 'JSON')],
+];
 
-/** By the place of each column with a declared type: DuckDB's name for a type that holds all its values, or null. */
-export async function writtenTypes(
-  session: DuckDbSession,
-  { columns, relation }: Table,
-): Promise<Map<number, string | null>> {
-  const typed = columns.flatMap(({ type }, place) =>
-    type === 'STRING' ? [] : [{ place, choice: sql`coalesce(${list(CANDIDATES[type](cell(place)))})` }],
-  );
-  const chosen = new Map<number, string | null>();
-  for (let start = 0; start < typed.length; start += COLUMNS_A_SCAN) {
-    const some = typed.slice(start, start + COLUMNS_A_SCAN);
-    const { types } = await session.one<{ types: (string | null)[] }>(
-      sql`SELECT [${list(some.map(({ choice }) => choice))}] AS types FROM ${relation}`,
-    );
-    for (const [index, { place }] of some.entries()) chosen.set(place, types[index] ?? null);
+/** By a column's place: DuckDB's name for a type that holds all its values exactly, where its declared type has one. */
+export async function writtenTypes(session: DuckDbSession, { columns, relation }: Table): Promise<Map<number, string>> {
+  const chosen = new Map<number, string>();
+  for (const [declared, choice] of CANDIDATES) {
+    const open = columns.flatMap(({ type }, place) => (type === declared && !chosen.has(place) ? [place] : []));
+    if (open.length === 0) continue;
+    // The columns are stacked, since an aggregate for each of thousands takes minutes to plan.
+    // The added nulls give a table with no rows its types too.
+    const places = sql`unnest([${list(open)}]) AS place`;
+    const found = await session.rows<{ place: number; type: string | null }>(sql`
+      SELECT place, ${choice} AS type
+      FROM (SELECT ${places}, unnest([${list(open.map(cell))}]) AS ${VALUE} FROM ${relation} UNION ALL SELECT ${places}, NULL)
+      GROUP BY place`);
+    for (const { place, type } of found) if (type !== null) chosen.set(place, type);
   }
   return chosen;
 }

@@ -44,15 +44,22 @@ export function resultCards(results: Result[], rowCount: number): Content {
   return [firstOf(sorted, (result) => resultCard(result, rowCount)), theRest(results)];
 }
 
-export const rulesTable = (rules: RuleSummary[], rowCount: number): Markup =>
-  table('stacks', ['Rule', 'Cells'], rules, ({ name, changedCells, failedCells }) => [
+export function rulesTable(rules: RuleSummary[], rowCount: number): Content {
+  const busy = rules.filter(({ changedCells, failedCells }) => changedCells + failedCells > 0);
+  const idle = rules.length - busy.length;
+  const cellsOf = ({ name, changedCells, failedCells }: RuleSummary) => [
     markup`<b>${shortened(name)}</b>`,
     [
       `${grouped(changedCells)} changed`,
       failedCells > 0 && markup`, <span class="bad">${grouped(failedCells)} not converted</span>`,
       bar(Math.max(rowCount, changedCells + failedCells), [changedCells, 'info'], [failedCells, 'bad']),
     ],
-  ]);
+  ];
+  return [
+    busy.length > 0 && table('stacks', ['Rule', 'Cells'], busy, cellsOf),
+    idle > 0 && markup`<p class="muted">${counted(idle, 'rule')} changed no value.</p>`,
+  ];
+}
 
 function commonValues({ topValues, samples }: ColumnProfile): Content {
   const repeated = topValues.filter(({ count }) => count > 1).slice(0, 3);

@@ -44,6 +44,17 @@ test.each([
   expect(sheet.getColumn(1).values.slice(2)).toEqual(values.map((text) => ({ richText: [{ text }] })));
 });
 
+test('in a column that mixes types, each cell has its own', async () => {
+  const rows = [
+    ['1', 'INTEGER'],
+    ['1', 'STRING'],
+    ['true', 'BOOLEAN'],
+  ];
+  const columns = [{ name: 'v', type: 'STRING', typeField: 'c1' }];
+  const sheet = await sheetOf(() => ({ ...tableOf(['v', 'type'], rows), columns }));
+  expect(sheet.getColumn(1).values.slice(2)).toEqual([1, { richText: [{ text: '1' }] }, true]);
+});
+
 test('has a frozen header and fitting widths, with rows or without', async () => {
   const sheet = await sheetOf(() => tableOf(['id', 'ID', 'c'], [['1', 'x'.repeat(20), 'x'.repeat(500)]]));
   expect(sheet.views).toMatchObject([{ state: 'frozen', ySplit: 1 }]);

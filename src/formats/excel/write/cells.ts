@@ -11,8 +11,8 @@ export interface SheetCell {
 export const TEXT_FORMAT = '@';
 
 // XML has no way to say most control characters, and reads a carriage return as a line feed. A workbook spells them
-// as `_x000D_`, so an underscore that would start such an escape needs one itself.
-const NEEDS_ESCAPE = /(?![\t\n])[\p{Cc}\uFFFE\uFFFF]|_(?=x[\dA-Fa-f]{1,4}[_\p{Cc}\uFFFE\uFFFF])/gu;
+// as `_x000D_`, so an underscore that would start such an escape needs one itself. exceljs would drop a bare DEL.
+const NEEDS_ESCAPE = /(?![\t\n\x80-\x9F])[\p{Cc}\uFFFE\uFFFF]|_(?=x[\dA-Fa-f]{1,4}[_\p{Cc}\uFFFE\uFFFF])/gu;
 const escape = (character: string) => `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`;
 
 // exceljs writes a plain string as a formula's result, whose outer spaces are not kept, or else holds every string

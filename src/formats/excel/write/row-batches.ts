@@ -1,12 +1,14 @@
 import { createReadStream } from 'node:fs';
-import { list, sql } from '../../../domain/sql.ts';
-import { cell } from '../../../domain/table.ts';
+import { field, list, sql } from '../../../domain/sql.ts';
+import { cell, type DeclaredType } from '../../../domain/table.ts';
 import type { DuckDbSession } from '../../../runtime/duckdb-session.ts';
 import { scratchPath } from '../../input-file.ts';
 import { AT_FAULT, type MarkedTable } from '../../writer.ts';
 
 export interface SheetRow {
   values: (string | null)[];
+  /** Of each value, if some column mixes types. */
+  types: (DeclaredType | null)[];
   atFault: number[];
 }
 
@@ -21,8 +23,11 @@ export async function* rowBatches(
   await using cleanUp = new AsyncDisposableStack();
   const path = scratchPath(session, cleanUp);
   const values = list(columns.map((_, index) => cell(index)));
+  const mixesTypes = columns.some(({ typeField }) => typeField);
+  const types = list(mixesTypes ? columns.map(({ typeField }) => (typeField ? field(typeField) : null)) : []);
   const rowCount = await session.run(sql`
-    COPY (SELECT [${values}] AS "values", ${marked ? AT_FAULT : sql`[]::INTEGER[]`} AS "atFault" FROM ${relation})
+    COPY (SELECT [${values}] AS "values", [${types}]::VARCHAR[] AS types,
+      ${marked ? AT_FAULT : sql`[]::INTEGER[]`} AS "atFault" FROM ${relation})
     TO ${path} (FORMAT json, COMPRESSION 'none')`);
 
   let [rest, rowsRead] = ['', 0];

@@ -50,13 +50,13 @@ export class Sheet {
     header.commit();
   }
 
-  add({ values, atFault }: SheetRow): void {
+  add({ values, types, atFault }: SheetRow): void {
     const row = this.#sheet.addRow([]);
     const blamed = new Set(atFault);
     for (const [place, text] of values.entries()) {
       if (text === null && !blamed.has(place)) continue;
       const { value, format } =
-        text === null ? { value: null, format: TEXT_FORMAT } : cellOf(text, this.#columns[place]!.type);
+        text === null ? { value: null, format: TEXT_FORMAT } : cellOf(text, types[place] ?? this.#columns[place]!.type);
       const cell = row.getCell(place + 1);
       cell.value = value;
       cell.style = this.#style(format, blamed.has(place));
