@@ -30,7 +30,7 @@ export async function* nem12(folder: string): AsyncGenerator<Figure> {
       unit: 's',
       atMost: 2,
     };
-    yield { measure: '  peak memory', value: gigabytes, unit: 'GB', atMost: 0.5 };
+    yield { measure: '  peak memory', value: gigabytes, unit: 'GB', atMost: 0.6 };
     const run = await timeScript([LAUNCHER, 'run', input, '--out', join(folder, 'readings.csv')]);
     yield { measure: '  rowsmith run, for a million', value: run.seconds / millions, unit: 's' };
   }

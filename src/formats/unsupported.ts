@@ -40,6 +40,11 @@ const TEXT_KINDS: Kind[] = [
   },
   { what: 'a NEM12 meter file', signature: /^\s*"?100"?,"?NEM12\b/i, formats: ['nem12'] },
   {
+    what: 'a meter file that was saved with another separator',
+    signature: /^\s*"?100"?[;\t|]"?NEM1[23]\b/i,
+    fix: 'Send it as it came, with commas.',
+  },
+  {
     what: 'a NEM13 file of accumulated meter readings',
     signature: /^\s*("?100"?,"?NEM13\b|250,\w{10},(?:[^,\n]*,){5}[IE],)/i,
     fix: 'Ask for the interval readings, which come as NEM12.',

@@ -7,7 +7,13 @@ export interface Line {
   text: string;
 }
 
-/** The lines that hold more than commas and spaces, a batch at a time. No quoted field spans two. */
+// Old tools end a file with Ctrl-Z. A byte-order mark counts as a space, also where files were joined.
+// oxlint-disable-next-line no-control-regex
+const BLANK = /^(?:[\s,"\x1A]*|sep=,)$/;
+/** Where files were joined, and the first had no last line end. */
+const NEXT_FILE = /(?=100,NEM12,)/;
+
+/** The lines that hold more than padding, a batch at a time. No quoted field spans two. */
 export async function* filledLines(file: InputFile, limits: Limits): AsyncGenerator<Line[]> {
   const decoder = new StringDecoder();
   let count = 0;
@@ -23,8 +29,8 @@ export async function* filledLines(file: InputFile, limits: Limits): AsyncGenera
     for (const text of texts) {
       assertFits(text);
       count++;
-      // Old tools end a file with Ctrl-Z. A byte-order mark counts as a space, also where files were joined.
-      if (/[^\s,]/.test(text) && text !== '\x1A') lines.push({ number: count, text: text.trim() });
+      for (const part of text.startsWith('900') ? text.split(NEXT_FILE) : [text])
+        if (!BLANK.test(part)) lines.push({ number: count, text: part.trim() });
     }
     return lines;
   }

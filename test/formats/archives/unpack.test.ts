@@ -82,10 +82,11 @@ test('counts a file that grows as no table does, before it fills the disk', asyn
   await using session = await duckdb.session();
   const members = Array(200).fill(gzipSync(Buffer.alloc(MEGABYTE)));
   await using file = await InputFile.open(session, Readable.from(members), 'zeros');
-  expect(await refusal(unpack(file, limitOf(150)))).toMatch(/^FILE_TOO_LARGE/);
+  expect(await refusal(unpack(file, limitOf(90)))).toMatch(/^FILE_TOO_LARGE/);
   const written = await Promise.all((await readdir(session.folder)).map((name) => stat(join(session.folder, name))));
   expect(Math.max(...written.map(({ size }) => size))).toBeLessThanOrEqual(64 * MEGABYTE);
-  expect((await unpack(file, limitOf(200))).file.size).toBe(200 * MEGABYTE);
+  await using smaller = await InputFile.open(session, Readable.from(members.slice(0, 70)), 'zeros');
+  expect((await unpack(smaller, limitOf(70))).file.size).toBe(70 * MEGABYTE);
 });
 
 test.each(['[Content_Types].xml', 'mimetype'])('leaves a document with %s whole, also inside a zip', async (part) => {

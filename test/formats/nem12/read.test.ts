@@ -64,7 +64,7 @@ test('400 records give the quality, in any order', async () => {
 test.each([
   ['CRLF and a byte-order mark', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
   ['CR, and no last line end', (text) => text.trim().replaceAll('\n', '\r')],
-  ['blank lines and padding', (text) => `\n${text.replaceAll('\n', ',,,\n,,,\n\n')}`],
+  ['blank lines and padding', (text) => `\n${text.replaceAll('\n', ',,,\n,,,\n"",""\n\n')}`],
   ['quotes', (text) => text.replaceAll(/[^,\n]+/g, '"$&"')],
   ['spaces', (text) => text.replaceAll(',', ', ')],
 ])('%s change nothing', async (_, save) => {
@@ -109,6 +109,8 @@ test.each([
   ['no 900', file(day()).slice(0, -4), ['ERROR missing-end-record'], 48],
   ['records after 900', `${file(day())}${channel('B')}\n${day()}\n900`, ['WARNING missing-header-record'], 96],
   ['two files', `${file(day())}\uFEFF${file(day('20240102'))}`, [], 96],
+  ['two files with no line end between', file(day()).trim() + file(day('20240102')), [], 96],
+  ['only a day', day(), ['WARNING missing-header-record', 'ERROR missing-end-record'], 0],
   ['two files, the first cut', file(day()).slice(0, -4) + file(day('20240102')), ['ERROR missing-end-record'], 96],
   ['a gap in a V day', file(VARIABLE, '400,1,10,A,,', '400,12,48,A,,'), ['WARNING uncovered-intervals'], 48],
   ['400 records that overlap', file(VARIABLE, '400,1,10,A,,', '400,10,48,N,,'), ['WARNING uncovered-intervals'], 48],
@@ -129,6 +131,7 @@ test('honours skipLastRows, and notes an option that does not apply', async () =
 
 test.each([
   ['a,b\n1,2\n', { format: 'nem12' }, /^UNSUPPORTED_FILE_TYPE: The option format says nem12/],
+  [file(day()).replaceAll(',', ';'), {}, /^UNSUPPORTED_FILE_TYPE: .*another separator/],
   [Buffer.from(file('500,é'), 'latin1'), {}, /^BAD_ENCODING: .*[Ll]ine 3/],
   [file(day()), { limits: { ...DEFAULT_LIMITS, maxRowBytes: 100 } }, /^LIMIT_EXCEEDED: Line 3/],
 ])('refuses file %#', async (text, options, message) => {
