@@ -1,5 +1,5 @@
 import type { styleText } from 'node:util';
-import type { ColumnProfile, Report, Result, RuleSummary } from '../domain/report.ts';
+import type { ColumnProfile, Result, RuleSummary } from '../domain/report.ts';
 import { counted, grouped, percentage } from '../domain/wording.ts';
 import type { FileOutcome, Output } from '../run/run-file.ts';
 import { printable } from './printable.ts';
