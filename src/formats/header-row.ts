@@ -1,5 +1,8 @@
 type Cells = readonly (string | null | undefined)[];
 
+/** More rows of one cell than this, above fewer wide ones, are a column. */
+const MOST_TITLES = 20;
+
 /**
  * The width of the table among rows of these widths: the greatest that a third of them have, or else the commonest.
  * Rows are more often short than long, so a width need not be in the majority.
@@ -16,7 +19,8 @@ export function wideRows<Row>(rows: readonly Row[], widthOf: (row: Row) => numbe
   const wide = rows.filter((row) => widthOf(row) > 1);
   const above = rows.indexOf(wide[0]!);
   // Rows of one cell are titles only if a table follows them.
-  return above === 0 || (wide.length > 1 && wide.length > (rows.length - above) / 2) ? wide : [];
+  const isTable = wide.length > 1 && wide.length >= (rows.length - above) / 2;
+  return above === 0 || (isTable && above <= Math.max(wide.length, MOST_TITLES)) ? wide : [];
 }
 
 /** Narrow rows at the top are no titles if they are the majority, and go on below the first of the wider ones. */

@@ -13,6 +13,7 @@ test.each([
   ['some long rows', 'a,b/x,y/p,q,r,s/p,q,r,s/x,y', 0],
   ['a long preamble', 'k,v/k,v/k,v/k,v/a,b,c,d/1,2,3,4/1,2,3,4', 4],
   ['one column with a note beside it', 'name/Ana/Bo,ask/Cy', 0],
+  ['a long column with notes at its end', `name/${'Ana/'.repeat(30)}Bo,ask/Cy,ask`, 0],
   ['nothing', '/,', -1],
 ])('%s', (_, text, index) => {
   expect(chooseHeaderRow(text.split('/').map((line) => line.split(',')))).toBe(index);

@@ -49,7 +49,9 @@ export async function findHeader(file: InputFile, rows: Row[], delimiter: string
  */
 export async function assertNoSingleColumn(file: InputFile, rows: Row[], header: Row): Promise<void> {
   const first = rows[0]!;
-  if (first.width > 1 || header.line !== first.line + 1) return;
+  const titles = rows.slice(0, rows.indexOf(header));
+  const isUnbroken = header.line === first.line + titles.length;
+  if (titles.length === 0 || !isUnbroken || titles.some(({ width }) => width > 1)) return;
   const hasDigits = async (start: number, end: number) => /\d/.test(String(await file.bytes(start, end)));
   if (!(await hasDigits(header.start, header.end)) && (await hasDigits(header.end, rows.at(-1)!.end))) return;
   throw irregular(

@@ -89,6 +89,15 @@ test.each([
     ],
   ],
   ['spaces after only some separators', 'a,b\n1, x\n', [['1', ' x']]],
+  [
+    'a title and footers',
+    'Sales\nk,v\na,1\nSource\nEnd\n',
+    [
+      ['a', '1'],
+      ['Source', null],
+      ['End', null],
+    ],
+  ],
   ['a header alone', 'a,b', []],
 ])('%s', async (_, text, rows) => {
   expect((await read(text)).rows).toEqual(rows);
@@ -144,6 +153,8 @@ describe('refuses', () => {
     ['numbers where the header would be', 'amount\n1,5\n2,5\n', /^IRREGULAR_FILE: .*--header-row/],
     ['a column of names, or a title', 'name\nLi, Bo\nEze, Ana\nWu, Cy\n', /^IRREGULAR_FILE: Line 1 .* single column/],
     ['unclear quotes in the header', '"5" nail",n\n1,2\n', /^IRREGULAR_FILE: The header on line 1 .* quotes/],
+    ['commas in a title and in every row', 'Sales, June\nitem;price, EUR\ntea;1,5\nrye;2,5\n', /^IRREGULAR_FILE: Both/],
+    ['a column that ends in names', 'name\nAna\nBo\nLi, Bo\nWu, Cy\n', /^IRREGULAR_FILE: Line 1 .* single column/],
     ['an open quote in the header', 'a,"b\n1,2\n', /^MALFORMED_FILE: A quote opens on line 1 /],
     ['UTF-16 with no mark', Buffer.from(CLEAN, 'utf16le'), /^BAD_ENCODING: .*UTF-16/],
     ['a header in a legacy encoding', Buffer.from('ann\xE9e,n\n1,2\n', 'latin1'), /^BAD_ENCODING: Line 1 /],
