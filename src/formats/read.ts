@@ -17,7 +17,7 @@ const SIGNATURE_BYTES = 4096;
 const APPLIES_TO: [keyof ReadOptions, string[]][] = [
   ['delimiter', ['csv']],
   ['encoding', ['csv', 'json', 'jsonl', 'nem12']],
-  ['sheet', ['xlsx', 'xls', 'json', 'jsonl']],
+  ['sheet', ['xlsx', 'xls', 'json']],
   ['headerRow', ['csv', 'xlsx', 'xls']],
 ];
 
