@@ -17,7 +17,7 @@ export interface Row extends Place {
   filledWidth: number;
   /** The same, if a field of one space is empty too. */
   spacedWidth: number;
-  /** Separators that a space follows, and those that a value follows directly. */
+  /** Separators that a space follows, and those that a bare value follows directly. */
   spaced: number;
   tight: number;
   /** Quotes inside fields that are not quoted, as in `5" nail`. */
@@ -133,7 +133,7 @@ export class RowScanner {
 
   /** The state after a byte outside quotes that is neither a separator nor a line end. */
   #inField(row: Row, state: number, byte: number): number {
-    if (state === FIELD_START && row.width > 1) row[byte === SPACE ? 'spaced' : 'tight']++;
+    if (state === FIELD_START && row.width > 1 && byte !== QUOTE) row[byte === SPACE ? 'spaced' : 'tight']++;
     if (byte === QUOTE && (state === FIELD_START || state === AFTER_ONE_SPACE)) {
       this.#quoteLine = this.line;
       return QUOTED;

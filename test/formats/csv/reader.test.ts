@@ -39,6 +39,7 @@ describe('reads like the clean file', () => {
     ['a separator after one row', 'town,n\nGraz,1\nMalmö,2,,\n', { notes: [expect.stringMatching(/end of 1 row/)] }],
     ['a space after every separator', CLEAN.replaceAll(',', ', '), { notes: [expect.stringMatching(/space/)] }],
     ['the same under a title', `Towns\n${CLEAN.replaceAll(',', ', ')}`, { headerRow: 2 }],
+    ['the same but before a quote', 'town, n\nGraz,"1"\nMalmö, 2\n'],
     ['the same with separators to spare', 'town, n\nGraz, 1, \n, , \nMalmö, 2, \n'],
     ['a title that starts with a quote', `"Big" towns\n${CLEAN}`, { headerRow: 2 }],
     ['Ctrl-Z at the end', `${CLEAN}\x1A`],
