@@ -56,7 +56,7 @@ export async function readRecords<T>(
 
   // The spool lasts as long as a file does, and there is none.
   await using owner = await InputFile.open(session, Readable.from([]), 'The list of records');
-  const batches = Map.groupBy(texts, (_, index) => Math.floor(index / BATCH_RECORDS)).values();
+  const batches = () => Map.groupBy(texts, (_, index) => Math.floor(index / BATCH_RECORDS)).values();
   const { table, notes } = await spoolRecords(owner, batches, limits);
   const read = { format: 'json', delimiter: null, headerRow: null, sheet: null, notes };
   return await withoutRejectionColumns(consume)(table, read);

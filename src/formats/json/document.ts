@@ -15,7 +15,8 @@ async function* recordsAt(cursor: Cursor, toEnd: boolean): AsyncGenerator<Record
   let [batch, length] = [[] as RecordText[], 0];
   do {
     const start = await cursor.peek();
-    if (start !== '[' && start !== '{') throw cursor.malformed('has text outside any array or object');
+    if (start !== '[' && start !== '{')
+      throw cursor.malformed('has text outside any array or object, such as a comment or a title');
     for await (const _ of start === '[' ? itemsOf(cursor, '[', ']') : [undefined]) {
       const record = await validValue(cursor);
       batch.push(record);
@@ -55,7 +56,7 @@ export async function spoolDocument(
 ): Promise<JsonTable & { sheet?: string }> {
   await assertUtf8(file);
   const start = { offset: markLength(await file.bytes(0, 3)), line: 1 };
-  const readAll = () => spoolRecords(file, recordsAt(new Cursor(file, limits, start), true), limits);
+  const readAll = () => spoolRecords(file, () => recordsAt(new Cursor(file, limits, start), true), limits);
 
   const cursor = new Cursor(file, limits, start);
   if ((await cursor.peek()) !== '{') return readAll();
@@ -66,7 +67,7 @@ export async function spoolDocument(
 
   const array = chooseArray(outline, file.name, sheet);
   const { table, notes } = await (array
-    ? spoolRecords(file, recordsAt(new Cursor(file, limits, array.position), false), limits)
+    ? spoolRecords(file, () => recordsAt(new Cursor(file, limits, array.position), false), limits)
     : readAll());
   if (!array) return { table, notes: ['Read the object as one record, since it has no array of objects.', ...notes] };
   return { table, notes: [...wrapperNotes(outline, array.name, isOneLine), ...notes], sheet: array.name };

@@ -6,7 +6,7 @@ import { isRecord } from './record-text.ts';
 import { spoolRecords, type JsonTable, type RecordText } from './spool-records.ts';
 
 const STEP_BYTES = 64 * 1024;
-export const LINE_END = /\r\n|\r|\n/;
+const LINE_END = /\r\n|\r|\n/;
 
 export const blankLineNotes = (count: number): string[] =>
   count > 0 ? [`Skipped ${counted(count, 'blank line')}.`] : [];
@@ -24,10 +24,9 @@ async function* piecesOf(file: InputFile): AsyncGenerator<string> {
   yield held;
 }
 
-/** Reads any JSON Lines. A line that is no record costs no other. */
-export async function spoolLines(file: InputFile, limits: Limits): Promise<JsonTable> {
-  await assertUtf8(file);
-  let [linesRead, blankLines, cutOff] = [0, 0, false];
+/** Returns how many lines were blank, and whether the last is broken and has no line end. */
+async function* recordsOf(file: InputFile, limits: Limits) {
+  let [linesRead, blankLines, unfinished] = [0, 0, ''];
   const tooLarge = () => rowTooLarge(`Line ${linesRead + 1} of ${file.name}`, limits);
 
   function toRecords(line: string): RecordText[] {
@@ -40,20 +39,26 @@ export async function spoolLines(file: InputFile, limits: Limits): Promise<JsonT
     return [];
   }
 
-  async function* batches(): AsyncGenerator<RecordText[]> {
-    let unfinished = '';
-    for await (const piece of piecesOf(file)) {
-      const lines = piece.split(LINE_END);
-      lines[0] = unfinished + lines[0]!;
-      unfinished = lines.pop()!;
-      yield lines.flatMap(toRecords);
-      if (unfinished.length > limits.maxRowBytes) throw tooLarge();
-    }
-    const last = unfinished === '' ? [] : toRecords(unfinished);
-    cutOff = last[0]?.isRecord === false;
-    yield last;
+  for await (const piece of piecesOf(file)) {
+    const lines = piece.split(LINE_END);
+    lines[0] = unfinished + lines[0]!;
+    unfinished = lines.pop()!;
+    yield lines.flatMap(toRecords);
+    if (unfinished.length > limits.maxRowBytes) throw tooLarge();
   }
+  const last = unfinished === '' ? [] : toRecords(unfinished);
+  yield last;
+  return { blankLines, cutOff: last[0]?.isRecord === false };
+}
 
-  const { table, notes } = await spoolRecords(file, batches(), limits);
+/** Reads any JSON Lines. A line that is no record costs no other. */
+export async function spoolLines(file: InputFile, limits: Limits): Promise<JsonTable> {
+  await assertUtf8(file);
+  let found = { blankLines: 0, cutOff: false };
+  async function* batches() {
+    found = yield* recordsOf(file, limits);
+  }
+  const { table, notes } = await spoolRecords(file, batches, limits);
+  const { blankLines, cutOff } = found;
   return { table: cutOff ? { ...table, cutOff } : table, notes: [...blankLineNotes(blankLines), ...notes] };
 }

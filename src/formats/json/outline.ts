@@ -1,6 +1,8 @@
 import { nestedTooDeeply, tooManyColumns, type Limits } from '../../domain/limits.ts';
+import { quoted } from '../../domain/wording.ts';
 import type { Cursor, Position } from './cursor.ts';
-import { kindOfText } from './record-text.ts';
+import { canBeRow } from './record-text.ts';
+import { syntaxFault } from './syntax.ts';
 
 /** What an object holds, by the keys that lead there, joined with dots. */
 export interface Outline {
@@ -22,9 +24,10 @@ export async function validValue(cursor: Cursor): Promise<{ text: string; isReco
   await cursor.peek();
   const { line } = cursor;
   const text = await cursor.value();
-  const kind = kindOfText(text);
-  if (kind === 'broken') throw cursor.malformed('starts a value that is not valid JSON', line);
-  return { text, isRecord: kind === 'record' };
+  const fault = syntaxFault(text);
+  if (fault === undefined) return { text, isRecord: canBeRow(text) };
+  const found = quoted(text.slice(fault, fault + 20).split(/[\r\n]/)[0]!);
+  throw cursor.malformed(`is not valid JSON at ${found}`, line + text.slice(0, fault).split('\n').length - 1);
 }
 
 /** Steps over an object of any size, and finds the arrays in it that may be the table. */

@@ -4,8 +4,9 @@ import { hasTotalsLabel, skippedBelow, withoutLastRows, withTotalsRow } from '..
 import type { Consume, ReaderOptions } from '../reader.ts';
 import { spoolDocument } from './document.ts';
 import { spoolLines } from './lines.ts';
-import { isRecord, kindOfText, markLength } from './record-text.ts';
+import { isRecord, markLength } from './record-text.ts';
 import { surveyLines } from './survey.ts';
+import { syntaxFault } from './syntax.ts';
 
 const LINES_JUDGED = 50;
 const TAIL_BYTES = 4096;
@@ -21,7 +22,8 @@ async function isJsonLines(file: InputFile, { format, limits }: ReaderOptions): 
   const startsWithBrokenLine = !/^[[{]/.test(first);
   for (const [line] of lines.take(LINES_JUDGED)) {
     const isWhole = isRecord(line);
-    if (isWhole && (wasRecord || startsWithBrokenLine)) return !first.startsWith('[') || kindOfText(first) === 'other';
+    if (isWhole && (wasRecord || startsWithBrokenLine))
+      return !first.startsWith('[') || syntaxFault(first) === undefined;
     wasRecord = isWhole;
   }
   return false;

@@ -1,22 +1,15 @@
+import { syntaxFault } from './syntax.ts';
+
 const ESCAPE = /\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)/gi;
 
 /** No encoding can hold half of a surrogate pair. */
 const hasHalfPair = (text: string) =>
   /\\ud/i.test(text) && text.matchAll(ESCAPE).some(([, half]) => half !== undefined);
 
-/** Whether text is a record, some other JSON that can be no row, or no JSON at all. */
-export function kindOfText(text: string): 'record' | 'other' | 'broken' {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) && !hasHalfPair(text)
-      ? 'record'
-      : 'other';
-  } catch {
-    return 'broken';
-  }
-}
+/** Whether valid JSON can be a row. */
+export const canBeRow = (json: string): boolean => json.trimStart().startsWith('{') && !hasHalfPair(json);
 
-export const isRecord = (text: string): boolean => kindOfText(text) === 'record';
+export const isRecord = (text: string): boolean => syntaxFault(text) === undefined && canBeRow(text);
 
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
 

@@ -9,12 +9,16 @@ import { Flattener } from './flattener.ts';
 
 // A record with one key is as wide as the table, so little text can make many cells.
 const MOST_CELLS = 100_000;
+const WIDE = 1000;
 
 export interface RecordText {
   text: string;
   /** Anything else is a malformed row. */
   isRecord: boolean;
 }
+
+/** Each call starts from the first record. */
+type Batches = () => AsyncIterable<RecordText[]> | Iterable<RecordText[]>;
 
 export interface JsonTable {
   table: Table;
@@ -33,19 +37,23 @@ function noRecords(name: string, hasOtherValues: boolean): RowsmithError {
       });
 }
 
+/** Spooling ever wider rows takes long, so records that each bring a new key are refused before that. */
+async function checkLimits(name: string, batches: Batches, limits: Limits): Promise<void> {
+  const flattener = new Flattener(name, limits);
+  for await (const batch of batches()) for (const { text, isRecord } of batch) if (isRecord) flattener.flatten(text);
+}
+
 /** Reads any records, in JavaScript. */
-export async function spoolRecords(
-  file: InputFile,
-  batches: AsyncIterable<RecordText[]> | Iterable<RecordText[]>,
-  limits: Limits,
-): Promise<JsonTable> {
+export async function spoolRecords(file: InputFile, batches: Batches, limits: Limits): Promise<JsonTable> {
   const flattener = new Flattener(file.name, limits);
+  let checked: Promise<void> | undefined;
   async function* rows(): AsyncGenerator<SpooledRow[]> {
-    for await (const batch of batches) {
+    for await (const batch of batches()) {
       let flat: SpooledRow[] = [];
       for (const { text, isRecord } of batch) {
         flat.push(isRecord ? { cells: flattener.flatten(text) } : { cells: [], fault: 'malformed-row', raw: text });
         if (flat.length * flattener.slots < MOST_CELLS) continue;
+        if (flattener.slots > WIDE) await (checked ??= checkLimits(file.name, batches, limits));
         yield flat;
         flat = [];
       }

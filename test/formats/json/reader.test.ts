@@ -70,6 +70,13 @@ test('sheet chooses among arrays', async () => {
   expect(await read(content, { sheet: 'orders' })).toMatchObject({ names: ['o'], sheet: 'orders' });
 });
 
+test.each(['[id],[name]\n1,2\n', 'a,b\n1,"[\n{\n""x"": 1}]"\n', 'json\tid\n{"a":1}\t1\n', '#,a\n1,2\n'])(
+  '%j is not JSON',
+  async (content) => {
+    expect((await read(content)).format).toBe('csv');
+  },
+);
+
 test('skipLastRows skips records', async () => {
   expect((await read('{"a":1}\n{"a":2}\n', { skipLastRows: 1 })).rows).toEqual([['1']]);
 });
@@ -101,6 +108,10 @@ test.each([
   ['[{"a":1}]\nDone.', /^MALFORMED_FILE: Line 2 .* outside/],
   ["{'a': 1}", /^MALFORMED_FILE: .* double quotes/],
   ['[[1,2],[3,4]]', /^MALFORMED_FILE: Nothing in/],
+  ['// export\n[{"a":1}]', /^MALFORMED_FILE: Line 1 .* comment/],
+  ['```json\n[{"a":1,"b":2}]\n```', /^MALFORMED_FILE: Line 1 .* outside/],
+  ['Export\n[\n {\n  "a": 1\n }\n]', /^MALFORMED_FILE: Line 1 .* title/],
+  ['[{"a":1,\n"b":Infinity\n}]', /^MALFORMED_FILE: Line 2 .* at "Infinity"/],
   ['[]', /^EMPTY_FILE/],
   [Buffer.from('{"a":"x"}\n{"a":"é"}\n', 'latin1'), /^BAD_ENCODING/],
   [`[${nested(5)}]`, /^LIMIT_EXCEEDED: .* nested/],
@@ -109,6 +120,6 @@ test.each([
   [`{"a":1}\n${wide(3)}\n`, /^LIMIT_EXCEEDED: .* 3 columns/],
   [`{"a":"x"}\n{"a":"${'x'.repeat(60)}"}\n`, /^LIMIT_EXCEEDED: Line 2 .* larger/],
   [`[{"a":"${'x'.repeat(60)}"}]`, /^LIMIT_EXCEEDED: .* line 1 .* larger/],
-])('refuses %s', async (content, message) => {
+])('refuses %j', async (content, message) => {
   expect(await refusal(read(content, { limits }))).toMatch(message);
 });
