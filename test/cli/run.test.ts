@@ -70,8 +70,21 @@ describe('streams', () => {
 });
 
 describe('outputs', () => {
+  test('rows that a workbook cannot hold leave no output at all', async () => {
+    const { rowsmith, list } = workspace({ 'in.csv': `v\n${'x'.repeat(32_768)}\n` });
+    const { exit, stderr } = await rowsmith(['run', 'in.csv', '--out', 'out.xlsx', '--report', 'report.html']);
+    expect([exit, stderr, list()]).toEqual([2, expect.stringMatching(/^LIMIT_EXCEEDED: .*32,767/), ['in.csv']]);
+  });
+
+  test('the summary names a column that Parquet gets as text', async () => {
+    const { rowsmith } = workspace({ 'in.json': `[{"n":${'9'.repeat(39)}}]` });
+    expect((await rowsmith(['run', 'in.json', '--out', 'o.parquet'])).stderr).toContain(
+      'o.parquet: "n" is written as text',
+    );
+  });
+
   test('a failed run leaves the old ones', async () => {
-    const { rowsmith, read, list } = workspace({ 'in.csv': `${IN}x\n`, 'r.yaml': recipe(), 'out.csv': 'old' });
+    const { rowsmith, read, list } = workspace({ 'in.csv': `${IN}"x\n`, 'r.yaml': recipe(), 'out.csv': 'old' });
     expect((await rowsmith(ALL)).exit).toBe(2);
     expect([read('out.csv'), list()]).toEqual(['old', ['in.csv', 'out.csv', 'r.yaml']]);
   });

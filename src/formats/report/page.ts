@@ -15,7 +15,7 @@ const VERDICTS = {
 function verdict(report: Report): Markup {
   const { status, score, gate, rowCount, cleanRows, rejectedRows, duplicateRows, passedChecks, failedChecks } = report;
   const { tone, headline } =
-    gate.passed || status === 'FAIL' ? VERDICTS[status] : { tone: 'bad', headline: 'The data is held back' };
+    gate.passed || status === 'FAIL' ? VERDICTS[status] : { tone: 'bad', headline: 'The data is not fit to deliver' };
   const checks = passedChecks + failedChecks;
   const figures = Object.entries({
     'Rows read': grouped(rowCount),
@@ -29,7 +29,7 @@ function verdict(report: Report): Markup {
   return markup`<section class="card verdict"><div class="headline ${tone}">${scoreRing(score)}<div>
 <h2>${headline}</h2>
 <p><span class="badge ${VERDICTS[status].tone}">${status}</span> ${checks === 0 ? 'No checks were set.' : `${grouped(passedChecks)} of ${counted(checks, 'check')} passed.`}</p>
-${gate.passed ? markup`<p>The gate passed: the clean rows may be delivered.</p>` : markup`<p><b>The gate did not pass, so the clean rows are held too.</b></p>${bullets(gate.reasons)}`}
+${gate.passed ? markup`<p>The gate passed: the clean rows may be delivered.</p>` : markup`<p><b>The gate did not pass, so the rows are not fit to deliver.</b></p>${bullets(gate.reasons)}`}
 </div></div>${bar(rowCount, [cleanRows, 'good'], [rejectedRows, 'bad'])}<dl class="figures">${figures}</dl></section>`;
 }
 
