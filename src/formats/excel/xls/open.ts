@@ -11,10 +11,11 @@ import type { SheetRow, Workbook } from '../workbook.ts';
 import type { Conversion, ConvertedSheet } from './convert.ts';
 
 const CONVERT = join(import.meta.dirname, `convert${extname(import.meta.filename)}`);
-const MOST = { fileMegabytes: 128, heapMegabytes: 640, seconds: 120 };
+// SheetJS needs about 500 bytes a cell, so this heap holds a full sheet of some 40 columns.
+const MOST = { fileMegabytes: 128, heapMegabytes: 1536, seconds: 120 };
 
 // Many uploads at once must not multiply the memory.
-const inTurn = pLimit(2);
+const inTurn = pLimit(1);
 
 const tooLarge = (name: string, cause?: unknown) =>
   new RowsmithError('LIMIT_EXCEEDED', {
