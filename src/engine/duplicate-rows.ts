@@ -1,7 +1,8 @@
 import { hasNoRepeats } from '../domain/profile.ts';
 import type { ColumnProfile } from '../domain/report.ts';
-import { list, sql, type Sql } from '../domain/sql.ts';
+import { sql, type Sql } from '../domain/sql.ts';
 import { composed } from '../domain/values/text.ts';
+import { mapped } from '../domain/wide.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 
 /** How many rows repeat an earlier row whole. `profiles` are those of `cells`. */
@@ -13,6 +14,6 @@ export async function countDuplicateRows(
 ): Promise<number> {
   if (profiles.some(hasNoRepeats)) return 0;
   const { repeats } = await session.one<{ repeats: number }>(sql`
-    SELECT coalesce(sum(n - 1), 0) AS repeats FROM (SELECT count(*) AS n FROM ${rows} GROUP BY row(${list(cells.map(composed))}))`);
+    SELECT coalesce(sum(n - 1), 0) AS repeats FROM (SELECT count(*) AS n FROM ${rows} GROUP BY ${mapped(cells, composed)})`);
   return repeats;
 }

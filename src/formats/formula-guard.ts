@@ -1,5 +1,6 @@
 import { list, sql, type Sql } from '../domain/sql.ts';
 import { cell, type Table } from '../domain/table.ts';
+import { isWide, mapped } from '../domain/wide.ts';
 import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 
 // A spreadsheet runs a cell that starts with one of = + - @. Numbers, phones and handles start so too, and can do no
@@ -29,11 +30,15 @@ function isFormula(value: Sql): Sql {
 
 /** `marked` in place of each formula in the table. */
 function replacingFormulas(table: Table, marked: (value: Sql) => Sql): Table {
-  const values = table.columns.map((_, index) => {
-    const value = cell(index);
-    return sql`CASE WHEN ${isFormula(value)} THEN ${marked(value)} ELSE ${value} END AS ${value}`;
-  });
-  return { ...table, relation: sql`(SELECT ${list(values)} FROM ${table.relation})` };
+  const cells = table.columns.map((_, index) => cell(index));
+  const replaced = (value: Sql) => sql`CASE WHEN ${isFormula(value)} THEN ${marked(value)} ELSE ${value} END`;
+  const [values, source] = isWide(cells.length)
+    ? [
+        cells.map((value, index) => sql`cells[${index + 1}] AS ${value}`),
+        sql`(SELECT ${mapped(cells, replaced)} AS cells FROM ${table.relation})`,
+      ]
+    : [cells.map((value) => sql`${replaced(value)} AS ${value}`), table.relation];
+  return { ...table, relation: sql`(SELECT ${list(values)} FROM ${source})` };
 }
 
 export const guarded = (table: Table): Table => replacingFormulas(table, (value) => sql`${MARK} || ${value}`);
@@ -44,9 +49,12 @@ export const failingOnFormula = (table: Table): Table => replacingFormulas(table
 export const isFormulaFailure = (error: unknown): boolean => error instanceof Error && error.message.includes(FOUND);
 
 export async function countFormulas(session: DuckDbSession, { columns, relation }: Table): Promise<number> {
-  const flags = list(columns.map((_, index) => sql`if(${isFormula(cell(index))}, 1, 0)`));
+  const flags = mapped(
+    columns.map((_, index) => cell(index)),
+    (value) => sql`if(${isFormula(value)}, 1, 0)`,
+  );
   const { cells } = await session.one<{ cells: number }>(
-    sql`SELECT sum(list_sum([${flags}]))::BIGINT AS cells FROM ${relation}`,
+    sql`SELECT sum(list_sum(${flags}))::BIGINT AS cells FROM ${relation}`,
   );
   return cells;
 }

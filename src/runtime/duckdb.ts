@@ -11,6 +11,15 @@ const { DuckDBInstance } = createRequire(import.meta.url)('@duckdb/node-api') as
 
 export const MEMORY_SIZE = /^(?=.*[1-9])\d{1,6}(\.\d+)? ?[MGT](i?B)?$/i;
 
+const HARMFUL_OPTIMIZERS = [
+  // Turns a long IN list into a join, after which rows no longer come in order.
+  'in_clause',
+  // Computes for every row what a later argument of `coalesce` needs for few.
+  'common_subexpressions',
+  // Takes time as the square of the columns: 14 s for 8,000.
+  'projection_placement',
+];
+
 export interface DuckDbOptions {
   /** Such as `1GB`. Work past it spills to the temporary folder. */
   memoryLimit?: string;
@@ -44,9 +53,7 @@ export class DuckDb implements AsyncDisposable {
       const instance = await DuckDBInstance.create(':memory:', {
         autoinstall_known_extensions: 'false',
         autoload_known_extensions: 'false',
-        // The first turns a long IN list into a join, after which rows no longer come in order.
-        // The second computes for every row what a later argument of `coalesce` needs for few.
-        disabled_optimizers: 'in_clause,common_subexpressions',
+        disabled_optimizers: HARMFUL_OPTIMIZERS.join(),
         temp_directory: join(folder, 'spill'),
         ...(memoryLimit && { memory_limit: memoryLimit.replace(/(?<=[MGT])$/i, 'B') }),
         ...(threads && { threads: String(threads) }),

@@ -25,8 +25,12 @@ test('every YAML block in the docs is a valid recipe', async () => {
 test.each(tableUnder(PAGE, 'Date patterns'))(
   'the date letters %s write their example',
   async (letters, _, examples) => {
-    const rule = { type: 'DATE_FORMAT', targetFormat: `HH|${letters.join('|')}` };
-    expect(await applyRule(rule, ['2024-03-05T14:07:09.123456+01:00'])).toEqual([`14|${examples.join('|')}`]);
+    // Minutes need an hour before them, fractions the seconds, and a twelve-hour clock its AM or PM.
+    const [before, shown] = { m: ['HH', '14'], S: ['ss', '09'] }[letters[0][0]] ?? ['a', 'PM'];
+    const rule = { type: 'DATE_FORMAT', targetFormat: letters.map((letter) => `${before} ${letter}`).join('|') };
+    expect(await applyRule(rule, ['2024-03-05T14:07:09.123456+01:00'])).toEqual([
+      examples.map((example) => `${shown} ${example}`).join('|'),
+    ]);
   },
 );
 

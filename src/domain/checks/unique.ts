@@ -3,6 +3,7 @@ import { hasNoRepeatedValue, hasNoRepeats } from '../profile.ts';
 import { list, sql } from '../sql.ts';
 import { ROW } from '../table.ts';
 import { composed } from '../values/text.ts';
+import { mapped } from '../wide.ts';
 import { defineCheck } from './define-check.ts';
 
 const KEPT = { FIRST: sql`min(${ROW})`, LAST: sql`max(${ROW})`, NONE: sql`0` };
@@ -21,8 +22,8 @@ export const unique = defineCheck({
   // Where one column has no repeats, no combination has. Beside other columns, two nulls in it could still be one.
   cannotFail: (profiles) => profiles.some(profiles.length === 1 ? hasNoRepeatedValue : hasNoRepeats),
   failingRows(rows, cells, { keep }) {
-    const values = list(cells.map(composed));
-    const keyed = sql`(SELECT ${ROW}, ${cells.length === 1 ? values : sql`row(${values})`} AS key FROM ${rows})`;
+    const key = cells.length === 1 ? list(cells.map(composed)) : mapped(cells, composed);
+    const keyed = sql`(SELECT ${ROW}, ${key} AS key FROM ${rows})`;
     return sql`SELECT ${ROW} FROM ${keyed} AS keyed
       JOIN (SELECT key, ${KEPT[keep]} AS kept FROM ${keyed} GROUP BY key HAVING count(*) > 1) AS repeated
         ON keyed.key IS NOT DISTINCT FROM repeated.key

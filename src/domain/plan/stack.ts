@@ -1,5 +1,6 @@
 import { RowsmithError } from '../errors.ts';
 import { field, list, sql, type Sql } from '../sql.ts';
+import { isWide, toldApart } from '../wide.ts';
 
 // DuckDB's parser and binder recurse once for each subquery.
 const MOST_LEVELS = 400;
@@ -45,7 +46,12 @@ export class Stack {
     for (let level = byLevel.size; level > 0; level--) {
       const defined = new Map(byLevel.get(level)?.map(({ name, value }) => [name, value]));
       const items = [...needed].map((name) => ({ name, value: defined.get(name) }));
-      levels.push(list(items.map(({ name, value }) => (value ? sql`${value} AS ${field(name)}` : field(name)))));
+      const shown = (value: Sql, place: number) => (isWide(defined.size) ? toldApart(value, place) : value);
+      levels.push(
+        list(
+          items.map(({ name, value }, place) => (value ? sql`${shown(value, place)} AS ${field(name)}` : field(name))),
+        ),
+      );
       needed = new Set(items.flatMap(({ name, value }) => (value ? [...value.fields] : [name])));
     }
     const source = sql`SELECT ${needed.size > 0 ? list([...needed].map(field)) : null} FROM ${relation}`;
