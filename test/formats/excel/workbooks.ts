@@ -49,7 +49,11 @@ export function workbook(bookType, sheets, { date1904 = false } = {}) {
   book.Workbook = { WBProps: { date1904 }, Sheets: [] };
   for (const [name, given] of Object.entries(sheets)) {
     const { rows, merges = [], hidden = false, ...rest } = Array.isArray(given) ? { rows: given } : given;
-    const sheet = { ...xlsx.utils.aoa_to_sheet(rows), '!merges': merges.map(xlsx.utils.decode_range), ...rest };
+    const sheet = {
+      ...xlsx.utils.aoa_to_sheet(rows),
+      '!merges': merges.map((range) => xlsx.utils.decode_range(range)),
+      ...rest,
+    };
     xlsx.utils.book_append_sheet(book, sheet, name);
     book.Workbook.Sheets.push({ name, Hidden: hidden ? 1 : 0 });
   }
