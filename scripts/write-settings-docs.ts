@@ -21,6 +21,11 @@ const table = [
   ),
   row('ROWSMITH_MAX_COLUMNS', String(DEFAULT_LIMITS.maxColumns), 'The most columns that a table may have.'),
   row('ROWSMITH_MAX_ROW_SIZE', bytes.format(DEFAULT_LIMITS.maxRowBytes) ?? '', 'The largest row, from 1MB to 999MB.'),
+  row(
+    'ROWSMITH_MAX_NESTING',
+    String(DEFAULT_LIMITS.maxNesting),
+    'How deeply a JSON record or a Parquet struct may nest.',
+  ),
 ].join('');
 
 const page = await readFile(join(packageRoot, PAGE), 'utf8');

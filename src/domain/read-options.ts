@@ -54,7 +54,9 @@ export const readOptionsSchema = z.strictObject({
     .describe('The encoding of text, such as windows-1252. By default UTF-8, or what a byte-order mark says.'),
   sheet: filledText()
     .optional()
-    .describe('The sheet of a workbook, by its name or its number from 1. By default the first visible one with data.'),
+    .describe(
+      'The sheet of a workbook, by its name or its number from 1. By default the first visible one with data. In JSON, the key of the array.',
+    ),
   headerRow: count().optional().describe('The line or row that holds the column names, from 1; 0 when there is none.'),
   skipLastRows: count().optional().describe('How many rows at the end are no data. With 0, a totals row is kept.'),
 });

@@ -9,8 +9,10 @@ export interface Column {
   type: DeclaredType;
   /** The keys that lead to the value in a nested JSON record. */
   path?: string[];
-  /** Where a column mixes JSON types: one more field of the relation, which holds the declared type of each value. */
+  /** Where values differ in type: one more field of the relation, with each value's declared type, or null for the column's. */
   typeField?: string;
+  /** DuckDB's name for the type that it had in a Parquet file, which Parquet output gives back if it still fits. */
+  parquetType?: string;
 }
 
 /** What was wrong with a row as it was read. Each is also the name of the result that reports it. */

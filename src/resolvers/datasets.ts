@@ -62,7 +62,7 @@ builder.mutationFields((t) => ({
       records: t.arg({
         type: 'JSON',
         required: true,
-        description: 'A list of flat objects. Every key of every record is a column.',
+        description: 'A list of objects. Every key of every record is a column, and a nested one is named as `a.b`.',
       }),
     },
     resolve: (_root, { name, records }, context) => ingestRecords(context, name, records),

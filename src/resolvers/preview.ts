@@ -42,7 +42,7 @@ builder.queryFields((t) => ({
     type: PreviewType,
     description: 'Runs unsaved rules and checks on records that belong to no dataset, and stores nothing.',
     args: {
-      records: t.arg({ type: 'JSON', required: true, description: `A list of 1 to ${MAX_PAGE_SIZE} flat objects.` }),
+      records: t.arg({ type: 'JSON', required: true, description: `A list of 1 to ${MAX_PAGE_SIZE} objects.` }),
       ...unsaved,
     },
     resolve: (_root, { records, ...definitions }, context) => previewRecords(context, records, definitions),

@@ -23,6 +23,10 @@ test.each(PAGES)('the links in %s lead to files and headings that exist', (page)
   expect(links.filter((link) => !leadsSomewhere(page, link))).toEqual([]);
 });
 
-test('the README links to every page', () => {
-  expect(PAGES.filter((page) => page !== 'README.md' && !read('README.md').includes(`(${page})`))).toEqual([]);
+test('the README links to every page, and the page on files to every format', () => {
+  const isLinked = (page) =>
+    page.startsWith('docs/formats/')
+      ? read('docs/files.md').includes(`(${page.slice('docs/'.length)})`)
+      : read('README.md').includes(`(${page})`);
+  expect(PAGES.filter((page) => page !== 'README.md' && !isLinked(page))).toEqual([]);
 });

@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '../../src/runtime/package-root.ts';
 
-export const PAGES = ['README.md', ...readdirSync(join(packageRoot, 'docs')).map((name) => `docs/${name}`)];
+export const PAGES = ['README.md', ...globSync('docs/**/*.md', { cwd: packageRoot })];
 
 export const read = (path) => readFileSync(join(packageRoot, path), 'utf8');
 

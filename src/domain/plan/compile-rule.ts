@@ -1,9 +1,10 @@
 import type { Place } from '../recipe/invalid-recipe.ts';
 import type { NewValue, Rule } from '../rules/define-rule.ts';
 import { ruleKind } from '../rules/registry.ts';
-import { sql, type Sql } from '../sql.ts';
+import { field, sql, type Sql } from '../sql.ts';
 import type { Compilation } from './compilation.ts';
 import type { Step } from './plan.ts';
+import { nameOf } from './stack.ts';
 
 export function compileRule(compilation: Compilation, rule: Rule, place: Place): void {
   const kind = ruleKind(rule.type);
@@ -28,9 +29,9 @@ export function compileRule(compilation: Compilation, rule: Rule, place: Place):
     if ('drop' in effect) columns.drop(column, place);
     else if ('renameTo' in effect) columns.rename(column, effect.renameTo, place);
     else {
-      const { type, typeField } = column;
+      const { type, typeField, parquetType } = column;
       if (effect.into !== undefined)
-        step.target = columns.add({ name: effect.into, type, ...(typeField && { typeField }) }, sql`NULL`, place);
+        step.target = columns.add({ name: effect.into, type, typeField, parquetType }, sql`NULL`, place);
       for (const source of used.flatMap(({ sources }) => [...sources])) step.target.sources.add(source);
       setValue(compilation, rule, step, effect, scope.cell);
     }
@@ -55,9 +56,13 @@ function setValue(compilation: Compilation, rule: Rule, step: Step, effect: NewV
   }
   step.changed = compilation.flag(sql`${value} IS DISTINCT FROM ${target.value}`);
   target.value = value;
-  if (effect.type === undefined) return;
-  target.type = effect.type;
-  delete target.typeField;
+  if (effect.type !== undefined)
+    Object.assign(target, { type: effect.type, typeField: undefined, parquetType: undefined });
+  else if (target.type !== 'STRING' || target.typeField !== undefined) {
+    // A rule gives text, so a number that it changes is no number any more. A null that it fills had no type to lose.
+    const before = target.typeField === undefined ? sql`NULL::VARCHAR` : field(target.typeField);
+    target.typeField = nameOf(compute(sql`CASE WHEN ${value} <> ${given} THEN 'STRING' ELSE ${before} END`));
+  }
 }
 
 function reject(

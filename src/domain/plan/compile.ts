@@ -26,7 +26,7 @@ export function compilePlan(recipe: Recipe, shape: TableShape): Plan {
   const fields = [
     ...columns.inputs.flatMap((column, index) => (column.dropped ? [] : [cell(index)])),
     ...outputs.map(({ value }) => value),
-    ...typeFields(shape.columns),
+    ...typeFields([...shape.columns, ...outputs]),
     ...steps.flatMap(({ changed, failed }) => [changed, failed]),
     ...judgements.flatMap((judgement) => {
       if (judgement.scope !== 'ROW') return [];

@@ -39,11 +39,8 @@ export function resultLayout(plan: Plan, failed: (RowJudgement | CrossRowJudgeme
       ...read,
       field: became.dropped ? null : cellName(index),
     })),
-    clean: plan.outputs.map(({ name, type, path, typeField, value }) => ({
-      name,
-      type,
-      ...(path && { path }),
-      ...(typeField && { typeField }),
+    clean: plan.outputs.map(({ value, sources: _sources, dropped: _dropped, ...column }) => ({
+      ...column,
       field: nameOf(value),
     })),
     ...(plan.hasFaults && { raw: { field: withholds ? null : nameOf(RAW) } }),

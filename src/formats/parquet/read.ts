@@ -40,9 +40,10 @@ async function open(session: DuckDbSession, file: InputFile, limits: Limits): Pr
   const flat = members.flatMap((member, index) => flatten(fields[index]!, member));
   if (flat.length > limits.maxColumns) throw tooManyColumns(file.name, limits);
   const names = uniqueNames(flat.map(({ path }, index) => path.join('.') || `column_${index + 1}`));
-  const columns = flat.map(({ path, type }, index) => ({
+  const columns = flat.map(({ path, type, parquetType }, index) => ({
     name: names[index]!,
     type,
+    parquetType,
     ...(path.length > 1 && { path }),
   }));
 
@@ -50,7 +51,7 @@ async function open(session: DuckDbSession, file: InputFile, limits: Limits): Pr
   const rows = sql`(SELECT ${list(flat.map(({ text }, index) => sql`${text} AS ${cell(index)}`))}
     FROM read_parquet(${file.path}, hive_partitioning = false, int96_as = 'struct') AS file(${list(fields)}))`;
   const mayBeLarge = (await largestGroup(session, file, limits)) > limits.maxRowBytes;
-  const binary = names.filter((_, index) => flat[index]!.isBinary).map(quoted);
+  const binary = names.filter((_, index) => flat[index]!.parquetType === 'BLOB').map(quoted);
   return {
     columns,
     relation: mayBeLarge ? failingOnLargeRow(rows, columns, limits) : rows,

@@ -72,7 +72,8 @@ export interface FlatColumn {
   path: string[];
   type: DeclaredType;
   text: Sql;
-  isBinary: boolean;
+  /** DuckDB's name for its type, unless it is a list or a map. */
+  parquetType: string | undefined;
 }
 
 /** A column of the file as columns of text: itself, or one for each member of a struct. */
@@ -80,6 +81,12 @@ export function flatten(value: Sql, { name, shape }: Member, above: string[] = [
   const path = [...above, name];
   if (shape.kind === 'struct')
     return shape.members.flatMap((member, index) => flatten(memberAt(value, index), member, path));
-  const isBinary = shape.kind === 'single' && shape.type === 'BLOB';
-  return [{ path, type: declaredType(shape), text: textOf(value, shape), isBinary }];
+  return [
+    {
+      path,
+      type: declaredType(shape),
+      text: textOf(value, shape),
+      parquetType: shape.kind === 'single' ? shape.type : undefined,
+    },
+  ];
 }

@@ -1,9 +1,9 @@
 import { RowsmithError } from '../../domain/errors.ts';
-import { ident, list, sql, type Sql } from '../../domain/sql.ts';
+import { ident, list, sql } from '../../domain/sql.ts';
 import { cell, type Table } from '../../domain/table.ts';
 import { quoted } from '../../domain/wording.ts';
 import type { DuckDbSession, OnProgress } from '../../runtime/duckdb-session.ts';
-import { writtenTypes } from './written-types.ts';
+import { typeNamed, writtenTypes } from './written-types.ts';
 
 // A group is held in memory until it is written, so a wide table gets short ones.
 const groupRows = (width: number) => Math.min(122_880, Math.max(2048, Math.floor(2 ** 22 / width)));
@@ -24,11 +24,6 @@ export function assertFits(_session: DuckDbSession, { columns }: Table): void {
       );
     seen.set(folded, name);
   }
-}
-
-function typeNamed(name: string): Sql {
-  const [, precision, scale] = /^DECIMAL\((\d+),(\d+)\)$/.exec(name) ?? [];
-  return precision ? sql`DECIMAL(${Number(precision)}, ${Number(scale)})` : ident(name);
 }
 
 export async function write(

@@ -1,5 +1,5 @@
-import { field, list, sql, type Sql } from '../../domain/sql.ts';
-import { cell, type DeclaredType, type Table } from '../../domain/table.ts';
+import { field, ident, list, sql, type Sql } from '../../domain/sql.ts';
+import { cell, type Column, type DeclaredType, type Table } from '../../domain/table.ts';
 import type { DuckDbSession } from '../../runtime/duckdb-session.ts';
 
 // A cast alone would round 1.5 to 2, drop the zeros of 007 and the offset of a time, and read "yes" as true.
@@ -46,11 +46,35 @@ const CANDIDATES: [DeclaredType, Sql][] = [
   ['JSON', ifAll(sql`json_valid(${VALUE})`, 'JSON')],
 ];
 
+/** The types whose values are read as their plain text, so that a cast there and back shows whether they still fit. */
+const PLAIN_TYPES = /^(U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)|TIME|UUID|BLOB|INTERVAL)$/;
+
+export function typeNamed(name: string): Sql {
+  const [, precision, scale] = /^DECIMAL\((\d+),(\d+)\)$/.exec(name) ?? [];
+  return precision ? sql`DECIMAL(${Number(precision)}, ${Number(scale)})` : ident(name);
+}
+
+type Candidate = [isFor: (column: Column) => boolean, choice: Sql];
+
+/** Which columns each candidate is for: first the types that they had in a Parquet file, then those for their declared type. */
+function candidatesFor(columns: Column[]): Candidate[] {
+  const original = new Set(
+    columns.flatMap(({ parquetType = '' }) => (PLAIN_TYPES.test(parquetType) ? parquetType : [])),
+  );
+  return [
+    ...[...original].map((name): Candidate => [
+      ({ parquetType }) => parquetType === name,
+      ifAll(sql`TRY_CAST(${VALUE} AS ${typeNamed(name)})::VARCHAR = ${VALUE}`, name),
+    ]),
+    ...CANDIDATES.map(([declared, choice]): Candidate => [({ type }) => type === declared, choice]),
+  ];
+}
+
 /** By a column's place: DuckDB's name for a type that holds all its values exactly, where its declared type has one. */
 export async function writtenTypes(session: DuckDbSession, { columns, relation }: Table): Promise<Map<number, string>> {
   const chosen = new Map<number, string>();
-  for (const [declared, choice] of CANDIDATES) {
-    const open = columns.flatMap(({ type }, place) => (type === declared && !chosen.has(place) ? [place] : []));
+  for (const [isFor, choice] of candidatesFor(columns)) {
+    const open = columns.flatMap((column, place) => (isFor(column) && !chosen.has(place) ? [place] : []));
     if (open.length === 0) continue;
     // The columns are stacked, since an aggregate for each of thousands takes minutes to plan.
     // The added nulls give a table with no rows its types too.

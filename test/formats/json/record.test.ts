@@ -100,3 +100,11 @@ test('any records come back with the same values and types', async () => {
     { seed: 4, numRuns: 15 },
   );
 });
+
+test('a number that a rule changes becomes a string, and the others stay numbers', async () => {
+  const rules = [
+    { type: 'MAP_VALUES', column: 'k', mappings: { 1: '10' } },
+    { type: 'DEFAULT_VALUE', column: 'k', defaultValue: '0' },
+  ];
+  expect((await run('[{"k":1},{"k":2},{"k":null}]', { rules })).clean).toEqual(['{"k":"10"}', '{"k":2}', '{"k":0}']);
+});

@@ -30,7 +30,11 @@ const FIELDS = [
     hint: 'For text that is not UTF-8.',
     choices: offered('windows-1252', 'windows-1250', 'windows-1251', 'utf-16le', 'shift_jis', 'gbk'),
   },
-  { name: 'sheet', label: 'Sheet', hint: 'In a workbook: its name, or its number from 1.' },
+  {
+    name: 'sheet',
+    label: 'Sheet',
+    hint: 'In a workbook: its name, or its number from 1. In JSON: the key of the array.',
+  },
   { name: 'headerRow', label: 'Header row', hint: 'The line with the column names; 0 for none.', isCount: true },
   {
     name: 'skipLastRows',
