@@ -11,10 +11,12 @@ import { oddLines } from './odd-lines.ts';
 import { nem12 } from './nem12.ts';
 import { parquet } from './parquet.ts';
 import { server } from './server.ts';
+import { width } from './width.ts';
 
 const SUITES = new Map<string, Suite>([
   ['command-line', commandLine],
   ['large-file', largeFile],
+  ['width', width],
   ['odd-lines', oddLines],
   ['excel', excel],
   ['nem12', nem12],
