@@ -8,6 +8,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
+import * as xlsx from '@e965/xlsx';
 import { pathFolders } from '../src/runtime/package-manager.ts';
 import { packageRoot, version } from '../src/runtime/package-root.ts';
 
@@ -30,6 +31,21 @@ function checkRun(command: string, cwd: string): void {
   const args = ['run', '-', '--recipe', 'recipe.yaml', '--out', 'clean.csv'];
   execFileSync(command, args, { cwd, env, input: 'id,name\n007,ada\n', stdio: 'pipe' });
   assert.equal(readFileSync(join(cwd, 'clean.csv'), 'utf8'), 'id,name\n007,ADA\n');
+}
+
+/** The readers load late, and that of .xls starts a compiled file by its path, so a CSV run shows nothing of them. */
+function checkWorkbooks(command: string, cwd: string): void {
+  const sheet = xlsx.utils.aoa_to_sheet([
+    ['id', 'city', 'day'],
+    ['007', 'Köln', { t: 'n', v: 45_000, z: 'dd/mm/yyyy' }],
+  ]);
+  for (const bookType of ['xlsx', 'xls'] as const) {
+    const bytes = xlsx.write(xlsx.utils.book_new(sheet), { bookType, type: 'buffer' }) as Buffer;
+    writeFileSync(join(cwd, `sent.${bookType}`), bytes);
+    const run = (...args: string[]) => String(execFileSync(command, ['run', ...args], { cwd, env, stdio: 'pipe' }));
+    run(`sent.${bookType}`, '--out', `from-${bookType}.xlsx`);
+    assert.equal(run(`from-${bookType}.xlsx`, '--out', '-'), 'id,city,day\n007,Köln,2023-03-15\n');
+  }
 }
 
 async function checkServe(command: string, cwd: string): Promise<void> {
@@ -76,6 +92,7 @@ for (const [index, { name, args, command }] of installs.entries()) {
   mkdirSync(folder);
   npm(folder, 'install', '--prefix', folder, ...args);
   checkRun(join(folder, command), folder);
+  checkWorkbooks(join(folder, command), folder);
   await checkServe(join(folder, command), folder);
-  console.log(`Installed from ${name}: run and serve work.`);
+  console.log(`Installed from ${name}: run, workbooks and serve work.`);
 }
