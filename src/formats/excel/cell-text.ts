@@ -51,9 +51,12 @@ function serialText(serial: number, kind: 'date' | 'time' | 'duration', is1904: 
 /** The text of a cell that stores a number, which its format may make a date, a time or a code with leading zeros. */
 export function numberText(value: number, format: NumberFormat, is1904: boolean): string {
   if (!Number.isFinite(value)) return '#NUM!';
-  if (format.kind === 'plain') return decimalText(value);
-  if (format.kind !== 'padded') return serialText(value, format.kind, is1904) ?? decimalText(value);
-  return decimalText(value).replace(/(?<=^-?)\d+$/, (digits) => digits.padStart(format.digits, '0'));
+  const meaning = format.cases?.find(({ holds }) => holds(value))?.meaning ?? format;
+  if (meaning.kind === 'plain') return decimalText(value);
+  if (meaning.kind !== 'padded') return serialText(value, meaning.kind, is1904) ?? decimalText(value);
+  // Of the places that the digits leave free, a 0 shows a zero and a # shows nothing.
+  const zeros = (digits: string) => meaning.places.slice(0, -digits.length).replaceAll('#', '');
+  return decimalText(value).replace(/(?<=^-?)\d+$/, (digits) => zeros(digits) + digits);
 }
 
 const ISO_DATE = /^(\d{4}-\d\d-\d\d)?T?(?:(\d\d):(\d\d)(?::(\d\d(?:\.\d+)?))?)?Z?$/;
