@@ -33,11 +33,8 @@ export function spanRow(channel: Channel, day: Day, { start, end, quality }: Spa
   return { cells: cells.map((value) => value || null) };
 }
 
-export const rejectedRow = (raw: string, channel?: Channel): SpooledRow => ({
-  cells: channel ? [channel.nmi, channel.suffix] : [],
-  fault: 'malformed-row',
-  raw,
-});
+/** Its cells are empty: in a file of rejected rows that is sent again, any value would make it count as mended. */
+export const rejectedRow = (raw: string): SpooledRow => ({ cells: [], fault: 'malformed-row', raw });
 
 /** Market time is ten hours ahead of UTC all year, so plain arithmetic is right on the days that clocks change. */
 const COLUMNS: Record<string, Sql> = {

@@ -61,12 +61,13 @@ export function parseDay(fields: string[], minutes: number): Day | Problem {
   if (!date) return 'has no date such as 20240131';
   const end = fields.findIndex((field, index) => index > 1 && !READING.test(field));
   if (end < 0) return 'has no quality flag';
-  const [method = '', reasonCode = '', reason = '', updated = '', , ...surplus] = fields.slice(end);
+  const [method = '', reasonCode = '', reason = '', updated = '', loaded = '', ...surplus] = fields.slice(end);
   const [found, expected] = [end - 2, MINUTES_A_DAY / minutes];
   if (!QUALITY.test(method))
     return found < expected ? `has no number as reading ${found + 1}` : 'has an unknown quality flag';
   if (found !== expected) return `has ${counted(found, 'reading')}, not ${expected}`;
-  if (surplus.length > 0) return SURPLUS;
+  // A comma in the reason pushes its rest into the update time, and that into the last field, which is often empty.
+  if (surplus.length > 0 || (loaded !== '' && !/^[-+:/.\d ETZ]*$/.test(updated))) return SURPLUS;
   return { date, readings: fields.slice(2, end), quality: { method, reasonCode, reason }, updated };
 }
 

@@ -166,3 +166,9 @@ test('random days come back unchanged, however they are broken over lines', asyn
     { seed: 12, numRuns: 40 },
   );
 });
+
+test('a comma in a reason does not pass for the update time', async () => {
+  const withReason = (reason) => read(file(day().replace(',A,,,', `,S14,0,${reason},`)));
+  expect((await withReason('Meter fault, replaced')).rejected).toEqual([expect.stringContaining('too many fields')]);
+  expect((await withReason('"Meter fault, replaced"')).rows[0].reason).toBe('Meter fault, replaced');
+});
