@@ -54,7 +54,7 @@ export async function readWorkbook(
   options: ReaderOptions,
 ): Promise<{ table: Table; read: ReadSummary }> {
   const { sheet, head, notes } = await chooseSheet(file.name, sheets, options.sheet);
-  const headerRow = options.headerRow ?? findHeaderRow(head);
+  const headerRow = options.headerRow ?? findHeaderRow(file.name, head);
   const spooled = await readSheet(file, sheet, headerRow, options);
 
   const { skipLastRows } = options;

@@ -79,6 +79,9 @@ test.each([
     'a,b,column_3,column_4,column_5|1,2,,x,y|3,4,,,|5,6,,,',
   ],
   ['a header that lacks its first name', sheet(',v|1,2'), {}, 'column_1,v|1,2'],
+  ['a remark beside a single column', sheet('a|x|y,check|z|w'), {}, 'a,column_2|x,|y,check|z,|w,'],
+  ['a title apart from two sparse columns', sheet('Staff||a,b|x|y|z'), {}, 'a,b|x,|y,|z,'],
+  ['a title over years', sheet('Sales|2023,2024|1,2|3,4'), {}, '2023,2024|1,2|3,4'],
   ['a header alone', sheet('a,b'), {}, 'a,b'],
   ['no header', sheet('|1,2|3,4'), { headerRow: 0 }, 'column_1,column_2|1,2|3,4'],
   ['a footer', sheet('x,y||a,b|1,2||End'), { headerRow: 3, skipLastRows: 1 }, 'a,b|1,2'],
@@ -93,6 +96,12 @@ test.each([
 ])('%s', async (_, given, options, expected) => {
   const { names, rows } = await read(workbook('xlsx', { Data: given }), options);
   expect([names, ...rows]).toEqual(split(expected));
+});
+
+test('numbers under too few names are not taken for the header', async () => {
+  const file = workbook('xlsx', { Data: sheet('a,b|1,2,3,4|5,6,7,8') });
+  expect(await refusal(read(file))).toMatch(/^IRREGULAR_FILE: Row 1 .* row 2 has only numbers.*headerRow/);
+  expect((await read(file, { headerRow: 1 })).rows).toHaveLength(2);
 });
 
 test('in a single column, a blank row between values is null', async () => {
