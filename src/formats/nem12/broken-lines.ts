@@ -1,5 +1,5 @@
 import { fieldsOf, type Line } from './lines.ts';
-import { parseDay, type Day, type Problem } from './records.ts';
+import { parseChannel, parseDay, type Day, type Problem } from './records.ts';
 
 /** A record's lines, of which only a 300 record has several, and the fields of the first. */
 export interface MeterRecord {
@@ -22,7 +22,7 @@ function isReadings(fields: string[]): boolean {
   const flagAt = fields.findIndex((field) => !/^[-+\d.]*$/.test(field));
   if (flagAt >= 0 && !isQuality(fields[flagAt]!)) return false;
   if (first === '900') return fields.length > 1;
-  if (first === '200') return !/^\d{10}/.test(second);
+  if (first === '200') return !/^\d{10}/.test(second) && (flagAt < 0 || typeof parseChannel(fields) === 'string');
   if (first === '300') return !/^\d{8}$/.test(second);
   // Here the flag stands where those records have theirs, so only the update time tells them apart.
   if ((first === '400' && flagAt === 3) || (first === '500' && flagAt === 1))

@@ -172,3 +172,16 @@ test('a comma in a reason does not pass for the update time', async () => {
   expect((await withReason('Meter fault, replaced')).rejected).toEqual([expect.stringContaining('too many fields')]);
   expect((await withReason('"Meter fault, replaced"')).rows[0].reason).toBe('Meter fault, replaced');
 });
+
+test('a day that is cut short does not swallow the 200 record after it', async () => {
+  const { rows, rejected } = await read(file('300,20240101,1,2,3', channel('123'), day()));
+  expect([rows.length, rows[0].nmi, rejected.length]).toEqual([48, '123', 1]);
+});
+
+test.each([
+  ['day', [channel(), day('2024011')]],
+  ['200 record', ['200,NMI0000002,E1', day(), channel()]],
+])('a file with no 100 record is known in spite of a bad first %s', async (_, start) => {
+  const { rows, defects } = await read([...start, day('20240102'), '900'].join('\n'));
+  expect([rows.length, defects]).toEqual([48, ['WARNING missing-header-record']]);
+});
