@@ -6,7 +6,8 @@ import type { DuckDbSession } from '../runtime/duckdb-session.ts';
 
 const LABEL =
   /(?<!\p{L})((sub|grand)?tota(ls?|le|les|al|ux|is|lt)|sum(me|ma|a)?|(ins)?gesamt\p{L}*|razem|celkem|toplam|итого|всего|合計|合计|总计|總計|합계)(?!\p{L})/iu;
-const AMOUNT = /^[-+(]?[\p{Sc}\s]*-?\d[\d.,'\s]*[\p{Sc}%]?\)?$/u;
+const AMOUNT = /^[-+(]?[\p{Sc}\s]*-?\d[\d.,'\s]*[\p{Sc}%]?[-)]?$/u;
+const CURRENCY_CODE = new RegExp(`\\b(${Intl.supportedValuesOf('currency').join('|')})\\b`);
 // Past this, a spreadsheet's sum holds the noise of binary fractions.
 const MOST_DECIMALS = 6;
 
@@ -58,16 +59,20 @@ export async function withTotalsRow(session: DuckDbSession, table: Table): Promi
     sql`SELECT [${cells}] AS last FROM ${rows} WHERE ${isLast}`,
   );
   const values = last.map((value) => value?.trim() ?? '');
-  const amounts = [...values.entries()].filter(([, value]) => AMOUNT.test(value));
+  const amounts = [...values.entries()].filter(([, value]) => AMOUNT.test(value.replace(CURRENCY_CODE, '').trim()));
   if (amounts.length === 0 || !values.some(hasTotalsLabel)) return stored;
 
+  let hasSum = false;
   for (const [index, total] of amounts) {
     const { isSum } = await session.one<{ isSum: boolean | null }>(
       sql`WITH above AS (SELECT ${cell(index)} FROM ${rows} WHERE NOT ${isLast})
         SELECT ${anyOf(['.', ','].map((point) => addsUpTo(cell(index), total, point)))} AS "isSum"`,
     );
-    if (!isSum) return stored;
+    // Null comes from a column with no number, which a spreadsheet sums to zero.
+    if (!(isSum ?? !/[1-9]/.test(total))) return stored;
+    hasSum ||= isSum === true;
   }
+  if (!hasSum) return stored;
 
   const [others, fault, raw] = table.hasFaults ? [sql`* EXCLUDE (${FAULT}, ${RAW})`, FAULT, RAW] : [sql`*`, null, null];
   const relation = sql`(SELECT ${others}, if(${isLast}, 'totals-row', ${fault}) AS ${FAULT},

@@ -10,6 +10,9 @@ test.each([
   ['a sum', `${TOWNS}Total,3\n\n`],
   ['amounts', 'k;n\na;1.000,50 €\nb;(2,25)\nSumme;998,25 €\n'],
   ['repeated values in two columns', 'k,n,m\na,2,0.1\nb,2,0.2\nGrand total:,4,0.30000000000000004\n'],
+  ['currency codes', 'k;n\na;1,50 EUR\nb;2,00 EUR\nSumme;3,50 EUR\n'],
+  ['a minus at the end', 'k;n\na;1,50-\nb;2,00-\nSumme;3,50-\n'],
+  ['zero under an empty column', 'k,n,m\na,1,\nb,2,\nTotal,3,0.00\n'],
   ['a short row', 'k,n,note\na,1,x\nb,2,y\nTOTAL,3\n'],
 ])('a totals row: %s', async (_, text) => {
   expect((await read(text)).faults).toEqual([[3, 'totals-row', expect.any(String)]]);
@@ -19,6 +22,8 @@ test.each([
   ['another number', `${TOWNS}Total,7\n`],
   ['no label', `${TOWNS}Oslo,3\n`],
   ['no number', `${TOWNS}Total,\n`],
+  ['nothing to sum', 'k,n\na,\nb,\nTotal,0\n'],
+  ['a number under an empty column', 'k,n,m\na,1,\nb,2,\nTotal,3,5\n'],
   ['one sum of two', 'k,n,m\na,1,1\nb,2,2\nTotal,3,4\n'],
   ['skipLastRows 0', `${TOWNS}Total,3\n`, { skipLastRows: 0 }],
 ])('no totals row: %s', async (_, text, options) => {

@@ -6,6 +6,7 @@ import { RowScanner, type Place, type Row } from './row-scanner.ts';
 const FIRST_BYTES = 32 * 1024;
 const ENOUGH_ROWS = 20;
 const MOST_ROWS = 200;
+const MOST_LONE_TITLES = 5;
 const BYTE_ORDER_MARK = /^\xEF\xBB\xBF/;
 
 /** Where the text starts, and the separator that a first line such as `sep=;` gives for Excel's sake. */
@@ -59,7 +60,16 @@ function firstRows(bytes: Buffer, delimiter: string, from: Place, isLast: boolea
   return rows;
 }
 
+/** An export that found nothing: a few titles, a blank line, and the header. Two fields, or prose, may be a value. */
+export function endsInLoneHeader(rows: Row[]): boolean {
+  const [above, last] = [rows.at(-2), rows.at(-1)];
+  if (!above || !last || rows.length > MOST_LONE_TITLES + 1) return false;
+  const isSetApart = last.line > above.line + above.lineBreaks + 1;
+  return isSetApart && last.filledWidth > 2 && last.spaced === 0 && rows.slice(0, -1).every(({ width }) => width === 1);
+}
+
 /** The rows that the delimiter splits; none, when they look like a few odd values of a single column. */
-export const splitRows = (rows: Row[]): Row[] => wideRows(rows, ({ width }) => width);
+export const splitRows = (rows: Row[]): Row[] =>
+  endsInLoneHeader(rows) ? rows.slice(-1) : wideRows(rows, ({ width }) => width);
 
 export const usualWidthOf = (rows: Row[]): number => usualWidth(rows.map(({ width }) => width));

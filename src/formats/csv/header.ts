@@ -1,6 +1,7 @@
 import { tooManyColumns, type Limits } from '../../domain/limits.ts';
 import { chooseHeaderRow } from '../header-row.ts';
 import type { InputFile } from '../input-file.ts';
+import { endsInLoneHeader } from './head.ts';
 import { assertReadable, DELIMITER_OPTION, HEADER_ROW_OPTION, irregular, unclearQuotes } from './refusals.ts';
 import type { Row } from './row-scanner.ts';
 import { rowValues } from './row-values.ts';
@@ -31,7 +32,7 @@ export async function findHeader(file: InputFile, rows: Row[], delimiter: string
     const text = bytes.toString('utf8', start - first.start, end - first.start);
     return rowValues(text, { delimiter, isSpaced: false }).values;
   });
-  const index = Math.max(chooseHeaderRow(cells), 0);
+  const index = endsInLoneHeader(rows) ? rows.length - 1 : Math.max(chooseHeaderRow(cells), 0);
   for (const title of rows.slice(0, index)) assertReadable(title, file.name, limits);
 
   const header = await readHeader(file, rows[index]!, delimiter, limits);
@@ -45,7 +46,8 @@ export async function findHeader(file: InputFile, rows: Row[], delimiter: string
 
 /**
  * `name` above `Li, Bo` and `Eze, Ana` is either one column, or a title above a table with a space after each
- * separator. A blank line under the title, or digits in the rows but none in the header, show that it is a table.
+ * separator. So is a list that ends in a few values such as `a;b`. A blank line under the title, or digits in the rows
+ * but none in the header, show that it is a table.
  */
 export async function assertNoSingleColumn(file: InputFile, rows: Row[], header: Row): Promise<void> {
   const first = rows[0]!;

@@ -94,7 +94,8 @@ export async function findLayout(file: InputFile, { headerRow, limits, ...option
   const width = header ? widthUnder(header, dataRows) : usualWidthOf(rows);
   if (width > limits.maxColumns) throw tooManyColumns(`The table in ${file.name}`, limits);
   const fullRows = dataRows.filter((row) => row.width === width);
-  if (isSpaced && !given && headerRow === undefined) await assertNoSingleColumn(file, rows, top);
+  const mayBeOneColumn = isSpaced || (top.width === 2 && rows.indexOf(top) > below.length + 1);
+  if (mayBeOneColumn && !given && headerRow === undefined) await assertNoSingleColumn(file, rows, top);
 
   const body = header ? { start: top.end + top.lineEnd.length, line: top.line + top.lineBreaks + 1 } : opening;
   await assertUtf8(file, body.start);

@@ -9,6 +9,7 @@ import { markLength } from './record-text.ts';
 import { spoolRecords, type JsonTable, type RecordText } from './spool-records.ts';
 
 const BATCH_LENGTH = 64 * 1024;
+const USUAL_ARRAY_NAME = /(^|\.)(data|results?|records|rows|items|value|entries|hits|features)$/i;
 
 /** The items of the array at the cursor or, with `toEnd`, all the arrays' items and all the objects that follow. */
 async function* recordsAt(cursor: Cursor, toEnd: boolean): AsyncGenerator<RecordText[]> {
@@ -26,6 +27,18 @@ async function* recordsAt(cursor: Cursor, toEnd: boolean): AsyncGenerator<Record
     }
   } while (toEnd && (await cursor.peek()) !== undefined);
   yield batch;
+}
+
+/** An API that found nothing answers `{"count": 0, "data": []}`, which must not pass as a table of one row. */
+function assertNotEmpty({ arraysOfObjects, others, emptyArrays }: Outline, fileName: string, sheet?: string): void {
+  const isTable = (name: string) =>
+    arraysOfObjects.length === 0 && (others.length === 1 || USUAL_ARRAY_NAME.test(name));
+  const empty = emptyArrays.find((name) => (sheet === undefined ? isTable(name) : name === sheet));
+  if (empty === undefined) return;
+  throw new RowsmithError('EMPTY_FILE', {
+    problem: `The array ${quoted(empty)} in ${fileName} has no records.`,
+    fix: 'Check the export that made it. If the object is one record on one line, set format to jsonl.',
+  });
 }
 
 function chooseArray({ arraysOfObjects: arrays }: Outline, fileName: string, sheet: string | undefined) {
@@ -63,8 +76,10 @@ export async function spoolDocument(
   const firstLine = cursor.line;
   const outline = await outlineObject(cursor, file.name, limits);
   const isOneLine = cursor.line === firstLine;
-  if ((await cursor.peek()) !== undefined) return readAll();
+  const isRejectedRow = outline.others.includes('_row') && outline.others.includes('_reasons');
+  if (isRejectedRow || (await cursor.peek()) !== undefined) return readAll();
 
+  assertNotEmpty(outline, file.name, sheet);
   const array = chooseArray(outline, file.name, sheet);
   const { table, notes } = await (array
     ? spoolRecords(file, () => recordsAt(new Cursor(file, limits, array.position), false), limits)

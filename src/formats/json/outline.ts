@@ -8,6 +8,8 @@ import { syntaxFault } from './syntax.ts';
 export interface Outline {
   arraysOfObjects: { name: string; position: Position }[];
   others: string[];
+  /** These are among the others too. */
+  emptyArrays: string[];
 }
 
 /** Yields at each item of the array or object that the cursor is at, for the caller to step over it. */
@@ -32,7 +34,7 @@ export async function validValue(cursor: Cursor): Promise<{ text: string; isReco
 
 /** Steps over an object of any size, and finds the arrays in it that may be the table. */
 export async function outlineObject(cursor: Cursor, fileName: string, limits: Limits): Promise<Outline> {
-  const { arraysOfObjects, others }: Outline = { arraysOfObjects: [], others: [] };
+  const { arraysOfObjects, others, emptyArrays }: Outline = { arraysOfObjects: [], others: [], emptyArrays: [] };
 
   async function array(name: string): Promise<void> {
     const { position } = cursor;
@@ -43,6 +45,7 @@ export async function outlineObject(cursor: Cursor, fileName: string, limits: Li
     }
     if (objects > 0 && objects * 2 >= items) arraysOfObjects.push({ name, position });
     else others.push(name);
+    if (items === 0) emptyArrays.push(name);
   }
 
   async function object(prefix: string, depth: number): Promise<void> {
@@ -61,5 +64,5 @@ export async function outlineObject(cursor: Cursor, fileName: string, limits: Li
   }
 
   await object('', 1);
-  return { arraysOfObjects, others };
+  return { arraysOfObjects, others, emptyArrays };
 }

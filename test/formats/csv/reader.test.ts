@@ -156,6 +156,7 @@ describe('refuses', () => {
     ['unclear quotes in the header', '"5" nail",n\n1,2\n', /^IRREGULAR_FILE: The header on line 1 .* quotes/],
     ['commas in a title and in every row', 'Sales, June\nitem;price, EUR\ntea;1,5\nrye;2,5\n', /^IRREGULAR_FILE: Both/],
     ['a column that ends in names', 'name\nAna\nBo\nLi, Bo\nWu, Cy\n', /^IRREGULAR_FILE: Line 1 .* single column/],
+    ['a list that ends in pairs', 'tags\nred\nold\nbig\na;b\nc;d\n', /^IRREGULAR_FILE: Line 1 .* single column/],
     ['an open quote in the header', 'a,"b\n1,2\n', /^MALFORMED_FILE: A quote opens on line 1 /],
     ['UTF-16 with no mark', Buffer.from(CLEAN, 'utf16le'), /^BAD_ENCODING: .*UTF-16/],
     ['a header in a legacy encoding', Buffer.from('ann\xE9e,n\n1,2\n', 'latin1'), /^BAD_ENCODING: Line 1 /],
@@ -179,4 +180,9 @@ describe('limits', () => {
   ])('file %# is past one', async (text, message) => {
     expect(await refusal(read(text, { limits }))).toMatch(message);
   });
+});
+
+test.each([',', ';', '\t'])('a title above a header with no rows, separated by %j', async (delimiter) => {
+  const text = `Payments\r\n\r\n${['day', 'payee', 'sum'].join(delimiter)}\r\n`;
+  expect(await read(text)).toMatchObject({ names: ['day', 'payee', 'sum'], rows: [], headerRow: 3 });
 });

@@ -113,6 +113,8 @@ test.each([
   ['Export\n[\n {\n  "a": 1\n }\n]', /^MALFORMED_FILE: Line 1 .* title/],
   ['[{"a":1,\n"b":Infinity\n}]', /^MALFORMED_FILE: Line 2 .* at "Infinity"/],
   ['[]', /^EMPTY_FILE/],
+  ['{"orders":[]}', /^EMPTY_FILE: The array "orders"/],
+  ['{"count":0,"data":[]}', /^EMPTY_FILE: The array "data"/],
   [Buffer.from('{"a":"x"}\n{"a":"é"}\n', 'latin1'), /^BAD_ENCODING/],
   [`[${nested(5)}]`, /^LIMIT_EXCEEDED: .* nested/],
   [`{"a":1}\n{"b":[[[[1]]]]}\n`, /^LIMIT_EXCEEDED: .* nested/],
@@ -122,4 +124,11 @@ test.each([
   [`[{"a":"${'x'.repeat(60)}"}]`, /^LIMIT_EXCEEDED: .* line 1 .* larger/],
 ])('refuses %j', async (content, message) => {
   expect(await refusal(read(content, { limits }))).toMatch(message);
+});
+
+test.each([
+  ['a rejected row', '{"id":7,"items":[{"n":1}],"_row":3,"_reasons":"unique:id"}\n', ['id', 'items']],
+  ['a record with an empty list', '{"id":7,"tags":[]}\n', ['id', 'tags']],
+])('%s alone in its file is one record', async (_, text, names) => {
+  expect(await read(text)).toMatchObject({ names, rows: [['7', expect.any(String)]] });
 });
