@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { checkCatalogue, ruleCatalogue } from '../../src/domain/catalogue.ts';
+import { neededColumns } from '../../src/domain/plan/needed-columns.ts';
+import { parseRecipe } from '../../src/domain/recipe/recipe.ts';
 import { run } from '../support/engine.ts';
 
 const entries = [
@@ -13,7 +15,7 @@ test.each(entries)(
     const params = Object.entries({ ...paramsSchema.properties, ...optionsSchema.properties });
     expect(params.filter(([, { description }]) => !description)).toEqual([]);
 
-    const names = ['other', ...(example.columns ?? [example.column ?? 'any'])];
+    const names = ['other', ...neededColumns(parseRecipe({ [list]: [example] }))];
     const { report } = await run({ [list]: [example] }, names, [names.map(() => 'x')]);
     expect([...report.rules, ...report.results].map(({ type }) => type)).toContain(example.type);
   },

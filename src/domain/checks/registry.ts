@@ -1,5 +1,8 @@
 import { allowedValues } from './allowed-values.ts';
+import { compare } from './compare.ts';
+import { dateRange } from './date-range.ts';
 import type { CheckKind } from './define-check.ts';
+import { format } from './format.ts';
 import { maxLength } from './max-length.ts';
 import { minLength } from './min-length.ts';
 import { notEmpty } from './not-empty.ts';
@@ -7,16 +10,21 @@ import { notNull } from './not-null.ts';
 import { numericRange } from './numeric-range.ts';
 import { regexMatch } from './regex-match.ts';
 import { rowCount } from './row-count.ts';
+import { valueType } from './value-type.ts';
 import { unique } from './unique.ts';
 
 export const checkKinds: CheckKind[] = [
   notNull,
   notEmpty,
+  valueType,
+  format,
   regexMatch,
   allowedValues,
   numericRange,
+  dateRange,
   minLength,
   maxLength,
+  compare,
   unique,
   rowCount,
 ];

@@ -12,9 +12,9 @@ export function compileRule(compilation: Compilation, rule: Rule, place: Place):
 
   const { columns } = compilation;
   // All the effects come first, so that with `*` each column's reads the others as they were.
-  const effects = columns.expand(rule.column, [...place, 'column']).map((column) => {
+  const effects = columns.expand(rule.column, [...place, 'column']).flatMap((column) => {
     const { scope, used } = compilation.scope(column, place);
-    return { column, scope, used, effect: kind.effect(scope, rule) };
+    return kind.effects(scope, rule).map((effect) => ({ column, scope, used, effect }));
   });
   for (const { column, scope, used, effect } of effects) {
     const name = compilation.name(rule, column.name, kind.failure ? 'results' : 'rules');
@@ -32,7 +32,10 @@ export function compileRule(compilation: Compilation, rule: Rule, place: Place):
       const { type, typeField, parquetType } = column;
       if (effect.into !== undefined)
         step.target = columns.add({ name: effect.into, type, typeField, parquetType }, sql`NULL`, place);
-      for (const source of used.flatMap(({ sources }) => [...sources])) step.target.sources.add(source);
+      // What is made from a masked value holds no secret.
+      for (const source of used.flatMap(({ sources, masked }) => (masked ? [] : [...sources])))
+        step.target.sources.add(source);
+      step.target.masked ||= effect.masks ?? false;
       setValue(compilation, rule, step, effect, scope.cell);
     }
     compilation.steps.push(step);

@@ -5,7 +5,7 @@ import { Compilation } from './compilation.ts';
 import { compileCheck } from './compile-check.ts';
 import { compileDefects, compileFaults } from './compile-faults.ts';
 import { compileRule } from './compile-rule.ts';
-import { isWithheld, type PlanColumn } from './plan-columns.ts';
+import { isSecret, isWithheld, type PlanColumn } from './plan-columns.ts';
 import type { Plan } from './plan.ts';
 
 const HAS_ROWS = parseCheck({ type: 'ROW_COUNT', min: 1 });
@@ -24,7 +24,7 @@ export function compilePlan(recipe: Recipe, shape: TableShape): Plan {
 
   const outputs = columns.live;
   const fields = [
-    ...columns.inputs.flatMap((column, index) => (column.dropped ? [] : [cell(index)])),
+    ...columns.inputs.flatMap((column, index) => (isSecret(column) ? [] : [cell(index)])),
     ...outputs.map(({ value }) => value),
     ...typeFields([...shape.columns, ...outputs]),
     ...steps.flatMap(({ changed, failed }) => [changed, failed]),

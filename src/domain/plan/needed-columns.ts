@@ -25,10 +25,10 @@ export function neededColumns({ rules, checks }: Pick<Recipe, 'rules' | 'checks'
   for (const rule of rules.filter(({ active }) => active)) {
     const kind = ruleKind(rule.type);
     need([rule.column, ...kind.otherColumns(rule)]);
-    const effect = kind.effect(NO_VALUES, rule);
-    if ('drop' in effect) live--;
-    else if ('renameTo' in effect) learn(effect.renameTo);
-    else if (effect.into !== undefined) live += Number(learn(effect.into));
+    for (const effect of kind.effects(NO_VALUES, rule))
+      if ('drop' in effect) live--;
+      else if ('renameTo' in effect) learn(effect.renameTo);
+      else if (effect.into !== undefined) live += Number(learn(effect.into));
   }
   for (const check of checks.filter(({ active }) => active))
     need([...(check.columns ?? [check.column ?? '*']), ...checkKind(check.type).otherColumns(check)]);

@@ -11,15 +11,19 @@ export interface PlanColumn extends Column {
   /** The columns that its values came from, itself too. */
   sources: Set<PlanColumn>;
   dropped: boolean;
+  masked: boolean;
 }
 
 export const loosely = (name: string): string => name.normalize().trim().toLowerCase();
 
-/** Values that came from a dropped column must not show up in rejected rows or samples. */
-export const isWithheld = ({ sources }: PlanColumn): boolean => sources.values().some(({ dropped }) => dropped);
+/** Its values as read must not show up in rejected rows. */
+export const isSecret = ({ dropped, masked }: PlanColumn): boolean => dropped || masked;
+
+/** Values that came from a secret column must not show up in samples. */
+export const isWithheld = ({ sources }: PlanColumn): boolean => sources.values().some(isSecret);
 
 function planColumn(column: Column, value: Sql): PlanColumn {
-  const made: PlanColumn = { ...column, value, sources: new Set(), dropped: false };
+  const made: PlanColumn = { ...column, value, sources: new Set(), dropped: false, masked: false };
   made.sources.add(made);
   return made;
 }

@@ -1,4 +1,5 @@
 import { cellName, RAW, type Column } from '../table.ts';
+import { isSecret } from './plan-columns.ts';
 import type { CrossRowJudgement, Plan, RowJudgement } from './plan.ts';
 import { nameOf } from './stack.ts';
 
@@ -33,13 +34,13 @@ export interface ResultLayout {
 export function resultLayout(plan: Plan, failed: (RowJudgement | CrossRowJudgement)[]): ResultLayout {
   const readPlaces = new Map(plan.inputs.map(({ became }, index) => [became, index]));
   const cleanPlaces = new Map(plan.outputs.map((column, index) => [column, index]));
-  const withholds = plan.inputs.some(({ became }) => became.dropped);
+  const withholds = plan.inputs.some(({ became }) => isSecret(became));
   return {
     read: plan.inputs.map(({ read, became }, index) => ({
       ...read,
-      field: became.dropped ? null : cellName(index),
+      field: isSecret(became) ? null : cellName(index),
     })),
-    clean: plan.outputs.map(({ value, sources: _sources, dropped: _dropped, ...column }) => ({
+    clean: plan.outputs.map(({ value, sources: _sources, dropped: _dropped, masked: _masked, ...column }) => ({
       ...column,
       field: nameOf(value),
     })),

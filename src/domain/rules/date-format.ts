@@ -4,9 +4,8 @@ import { firstReading, readDate } from '../dates/read-date.ts';
 import { claimsUtc, writeDate } from '../dates/write-date.ts';
 import type { ParamProblem } from '../kind.ts';
 import { count, filledText, oneOrMore } from '../params.ts';
-import { sql } from '../sql.ts';
 import { quoted } from '../wording.ts';
-import { defineRule } from './define-rule.ts';
+import { defineRule, lostValue } from './define-rule.ts';
 
 const datePattern = () =>
   filledText()
@@ -63,7 +62,7 @@ export const dateFormat = defineRule({
     const needsDay = Boolean(fieldFor(target, 'day') ?? fieldFor(target, 'weekday'));
     return {
       value: writeDate(firstReading([...readings, ...isoReadings(cell, { needsDay })], compute), target),
-      failed: (value) => sql`${cell} IS NOT NULL AND ${value} IS NULL`,
+      failed: lostValue(cell),
     };
   },
   failure({ sourceFormat = [], targetFormat }) {

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { column, defineKind, maxFailRatePct, optional } from '../kind.ts';
 import type { Kind, KindDefinition, Params, Scope } from '../kind.ts';
 import { choice, text } from '../params.ts';
-import type { Sql } from '../sql.ts';
+import { sql, type Sql } from '../sql.ts';
 import type { DeclaredType } from '../table.ts';
 
 const ON_ERROR = ['REJECT', 'KEEP', 'NULL'] as const;
@@ -27,19 +27,27 @@ export interface NewValue {
   /** A new column to hold the value, instead of the rule's own. */
   into?: string;
   type?: DeclaredType;
+  /** The values that it replaces must be withheld. */
+  masks?: boolean;
 }
 
 /** What a rule does to its column. */
 export type Effect = NewValue | { renameTo: string } | { drop: true };
 
+/** The usual way to fail: there was a value, and the rule gives null for it. */
+export const lostValue =
+  (cell: Sql) =>
+  (value: Sql): Sql =>
+    sql`${cell} IS NOT NULL AND ${value} IS NULL`;
+
 export interface RuleKind extends Kind<Rule> {
-  effect(scope: Scope, rule: Rule): Effect;
+  effects(scope: Scope, rule: Rule): Effect[];
   /** Ends the sentence "3 of 10 rows …". Only a type that can fail has one. */
   failure: ((rule: Rule) => string) | undefined;
 }
 
 interface RuleDefinition<Shape extends z.ZodRawShape> extends KindDefinition<Shape> {
-  effect: (scope: Scope, params: Params<Shape>) => Effect;
+  effect: (scope: Scope, params: Params<Shape>) => Effect | Effect[];
   failure?: (params: Params<Shape>) => string;
 }
 
@@ -62,7 +70,7 @@ export function defineRule<Shape extends z.ZodRawShape>(definition: RuleDefiniti
       );
   return {
     ...kind,
-    effect: (scope, rule) => effect(scope, rule as never),
+    effects: (scope, rule) => [effect(scope, rule as never)].flat(),
     failure: failure && ((rule) => failure(rule as never)),
   };
 }

@@ -1,3 +1,5 @@
+import { cast } from './cast.ts';
+import { concat } from './concat.ts';
 import { copy } from './copy.ts';
 import { dateFormat } from './date-format.ts';
 import { defaultValue } from './default-value.ts';
@@ -5,9 +7,15 @@ import type { RuleKind } from './define-rule.ts';
 import { drop } from './drop.ts';
 import { lowercase } from './lowercase.ts';
 import { mapValues } from './map-values.ts';
+import { mask } from './mask.ts';
+import { normalizeUnicode } from './normalize-unicode.ts';
+import { numberFormat } from './number-format.ts';
+import { phoneFormat } from './phone-format.ts';
 import { regex } from './regex.ts';
 import { rename } from './rename.ts';
 import { replace } from './replace.ts';
+import { split } from './split.ts';
+import { titleCase } from './title-case.ts';
 import { trim } from './trim.ts';
 import { uppercase } from './uppercase.ts';
 
@@ -15,13 +23,21 @@ export const ruleKinds: RuleKind[] = [
   trim,
   uppercase,
   lowercase,
+  titleCase,
+  normalizeUnicode,
   replace,
   regex,
   mapValues,
   defaultValue,
   dateFormat,
+  numberFormat,
+  phoneFormat,
+  cast,
+  mask,
   rename,
   copy,
+  concat,
+  split,
   drop,
 ];
 

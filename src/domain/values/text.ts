@@ -37,6 +37,10 @@ export function upperCase(value: Sql): Sql {
   return sql`upper(CASE WHEN strlen(${value}) = length(${value}) THEN ${value} ELSE ${spelt} END)`;
 }
 
+// DuckDB goes letter by letter, and so misses that a Greek word ends in another sigma.
+export const lowerCase = (value: Sql): Sql => sql`lower(CASE WHEN contains(${value}, 'Σ')
+  THEN regexp_replace(${value}, '(\pL\pM*)Σ($|[^\pL\pM])', '\1ς\2', 'g') ELSE ${value} END)`;
+
 export const comparable = (value: Sql, ignoreCase: boolean, compute: (value: Sql) => Sql): Sql =>
   compute(ignoreCase ? sql`lower(${upperCase(compute(sql`lower(${composed(value)})`))})` : composed(value));
 

@@ -15,9 +15,12 @@ function flagControl(schema, initial, { label, isRequired }) {
   return { element: input, input, value: () => (canBeAbsent && !input.checked ? undefined : input.checked) };
 }
 
+/** @type {Record<string, string>} */
+const CHOICE_LABELS = { '.': 'Point (.)', ',': 'Comma (,)', URL: 'URL', UUID: 'UUID', IBAN: 'IBAN' };
+
 /** @type {MakeControl} */
 function choiceControl(schema, initial, { label, isRequired }) {
-  const choices = (schema.enum ?? []).map((value) => ({ value, label: sentenceCase(value) }));
+  const choices = (schema.enum ?? []).map((value) => ({ value, label: CHOICE_LABELS[value] ?? sentenceCase(value) }));
   const none = 'default' in schema ? [] : [{ value: '', label: isRequired ? 'Choose…' : 'None' }];
   const input = select({ 'aria-label': label }, [...none, ...choices], typeof initial === 'string' ? initial : '');
   return { element: input, input, value: () => input.value || undefined };

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { count } from '../params.ts';
+import { converted } from '../values/convert.ts';
+import { plainNumber } from '../values/read-number.ts';
+import { rounded } from '../values/round.ts';
+import { defineRule, lostValue } from './define-rule.ts';
+
+export const numberFormat = defineRule({
+  name: 'NUMBER_FORMAT',
+  description:
+    'Rewrites amounts such as `$1,234.5` or `(12)` as plain numbers, rounding exactly, with halves away from zero.',
+  example: { column: 'amount', decimals: 2, decimalSeparator: ',' },
+  params: {
+    decimals: count()
+      .refine((decimals) => decimals <= 18, 'must be at most 18')
+      .optional()
+      .describe('How many decimals to write. By default, those that the value has.'),
+    decimalSeparator: z
+      .enum(['.', ','])
+      .default('.')
+      .describe('The decimal separator of the input. The output has a point.'),
+  },
+  effect({ cell, compute }, { decimals, decimalSeparator }) {
+    const number = compute(plainNumber(cell, decimalSeparator));
+    return {
+      value: decimals === undefined ? converted(number, 'DECIMAL', compute) : rounded(number, decimals, compute),
+      failed: lostValue(cell),
+    };
+  },
+  failure: ({ decimalSeparator }) =>
+    `a value that is no number with a decimal ${decimalSeparator === '.' ? 'point' : 'comma'}`,
+});

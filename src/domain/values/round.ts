@@ -1,0 +1,21 @@
+import { sql, type Sql } from '../sql.ts';
+
+const MOST_DIGITS = 38;
+
+/**
+ * A plain number with `decimals` decimals, halves away from zero; null past 37 digits.
+ * It moves the point in the text, since DuckDB's cast to DECIMAL rounds twice when there is an exponent.
+ */
+export function rounded(number: Sql, decimals: number, compute: (value: Sql) => Sql): Sql {
+  const parts = compute(
+    sql`regexp_extract(${number}, '^[+-]?0*(\d*)\.?(\d*)(?:[eE](.+))?', ['whole', 'fraction', 'exponent'])`,
+  );
+  // How many of the digits are kept, with one more to round by.
+  const kept = sql`(length(${parts}.whole) + coalesce(TRY_CAST(${parts}.exponent AS BIGINT), 0) + ${decimals + 1})`;
+  const digits = sql`rpad(${parts}.whole || ${parts}.fraction, least(greatest(${kept}, 0), 2000)::INTEGER, '0')`;
+  const units = compute(sql`CASE WHEN length(ltrim(${digits}, '0')) <= ${MOST_DIGITS} AND ${kept} <= 2000
+    THEN (('0' || ltrim(${digits}, '0'))::HUGEINT + 5) // 10 END`);
+  const padded = sql`lpad(${units}::VARCHAR, greatest(length(${units}::VARCHAR), ${decimals + 1})::INTEGER, '0')`;
+  const unsigned = decimals === 0 ? padded : sql`left(${padded}, ${-decimals}) || '.' || right(${padded}, ${decimals})`;
+  return sql`if(${units} > 0 AND starts_with(${number}, '-'), '-', '') || ${unsigned}`;
+}

@@ -1,0 +1,228 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { applyRule, REJECTED } from '../../support/engine.ts';
+
+const refused = (...values) => values.map((value) => [value, REJECTED]);
+const money = { type: 'NUMBER_FORMAT', decimals: 2 };
+
+test.each([
+  [
+    'NUMBER_FORMAT rounds halves away from zero',
+    money,
+    [
+      ['1.255', '1.26'],
+      ['-4.015', '-4.02'],
+      ['-0.001', '0.00'],
+      ['0.005', '0.01'],
+      ['99.999', '100.00'],
+      ['.5', '0.50'],
+      ['7.', '7.00'],
+      ['1.5e3', '1500.00'],
+      ['5e-3', '0.01'],
+      ['1e-999', '0.00'],
+      [null, null],
+    ],
+  ],
+  [
+    'NUMBER_FORMAT reads money',
+    money,
+    [
+      ['$1,234.5', '1234.50'],
+      ['(12)', '-12.00'],
+      ['$(1,000)', '-1000.00'],
+      ['-$5', '-5.00'],
+      ['$-5', '-5.00'],
+      ['3 €', '3.00'],
+      ['R$ 3', '3.00'],
+      ["1'234'567", '1234567.00'],
+      ['12-', '-12.00'],
+      ['−2', '-2.00'],
+      [' +7 ', '7.00'],
+      ['-.5', '-0.50'],
+    ],
+  ],
+  [
+    'NUMBER_FORMAT never guesses',
+    money,
+    refused(
+      '7,25',
+      '0,125',
+      '1,23,456',
+      '1,234 567',
+      '1234,567',
+      '1.2.3',
+      '1_000',
+      'nan',
+      '(-5)',
+      '--5',
+      '5%',
+      '$',
+      '',
+      '1e99',
+    ),
+  ],
+  [
+    'NUMBER_FORMAT with decimal commas',
+    { ...money, decimalSeparator: ',' },
+    [
+      ['7,25', '7.25'],
+      ['3.400,10', '3400.10'],
+      ['2.000', '2000.00'],
+      ['1\u202F234,5 €', '1234.50'],
+      [',5', '0.50'],
+      ...refused('7.25', '1,234.5'),
+    ],
+  ],
+  [
+    'NUMBER_FORMAT with no decimals',
+    { ...money, decimals: 0 },
+    [
+      ['2.5', '3'],
+      ['-0.4', '0'],
+    ],
+  ],
+  [
+    'NUMBER_FORMAT keeps the decimals unless told',
+    { type: 'NUMBER_FORMAT' },
+    [
+      ['$01234.50', '1234.50'],
+      ['(.5)', '-0.5'],
+    ],
+  ],
+  [
+    'CAST to INTEGER',
+    { type: 'CAST', to: 'INTEGER' },
+    [
+      ['+007', '7'],
+      ['-0', '0'],
+      ['3.00', '3'],
+      ['100', '100'],
+      ['1.5e3', '1500'],
+      ['.0', '0'],
+      ['9'.repeat(50), '9'.repeat(50)],
+      ...refused('1.5', '15e-1', '.5', '1,000', 'e', ''),
+    ],
+  ],
+  [
+    'CAST to DECIMAL',
+    { type: 'CAST', to: 'DECIMAL' },
+    [
+      ['+01.10', '1.10'],
+      ['-.5', '-0.5'],
+      ['0.50', '0.50'],
+      ['5.', '5'],
+      ['0', '0'],
+      ['5.e3', '5e3'],
+      ...refused('inf', '1,5'),
+    ],
+  ],
+  [
+    'CAST to BOOLEAN',
+    { type: 'CAST', to: 'BOOLEAN' },
+    [['Yes', 'true'], ['N', 'false'], ['0', 'false'], ...refused('2', 't')],
+  ],
+  [
+    'CAST to DATE drops no time',
+    { type: 'CAST', to: 'DATE' },
+    [
+      ['2024-02-29', '2024-02-29'],
+      ['2024-02-29T00:00:00', '2024-02-29'],
+      ...refused('2024-02-29T00:00:01', '2023-02-29', '02/03/2024'),
+    ],
+  ],
+  [
+    'CAST to TIMESTAMP',
+    { type: 'CAST', to: 'TIMESTAMP' },
+    [
+      ['2024-02-29', '2024-02-29T00:00:00'],
+      ['2024-02-29 10:11:12,123456789+0100', '2024-02-29T10:11:12.123456789+01:00'],
+      ['20240229T1011Z', '2024-02-29T10:11:00Z'],
+      ...refused('soon'),
+    ],
+  ],
+  [
+    'TITLE_CASE',
+    { type: 'TITLE_CASE' },
+    [
+      ["JEAN-LUC o'neil's  ÉCOLE", "Jean-Luc O'Neil's  École"],
+      ['3RD st.', '3rd St.'],
+      ['ΟΔΟΣ', 'Οδος'],
+      ['', ''],
+      [null, null],
+    ],
+  ],
+  ['NORMALIZE_UNICODE', { type: 'NORMALIZE_UNICODE' }, [['e\u0301', 'é']]],
+  [
+    'NORMALIZE_UNICODE strips only Latin accents',
+    { type: 'NORMALIZE_UNICODE', stripAccents: true },
+    [
+      ['Cre\u0300me brûlée, й が हिंदी 한', 'Creme brulee, й が हिंदी 한'],
+      ['', ''],
+      [null, null],
+    ],
+  ],
+  [
+    'PHONE_FORMAT in Britain',
+    { type: 'PHONE_FORMAT', countryCode: 44 },
+    [
+      ['020 7946 0000', '+442079460000'],
+      ['+44 (0)20 7946-0000', '+442079460000'],
+      ['0033 1.99.00.12.34', '+33199001234'],
+      ...refused('123', '020 7946 0000 x12', ''),
+    ],
+  ],
+  [
+    'PHONE_FORMAT in North America',
+    { type: 'PHONE_FORMAT', countryCode: '+1' },
+    [
+      ['(212) 555-0101', '+12125550101'],
+      ['1-212-555-0101', '+12125550101'],
+      ['011 44 20 7946 0000', '+442079460000'],
+      ...refused('555-0109'),
+    ],
+  ],
+  [
+    'PHONE_FORMAT in Italy keeps the zero',
+    { type: 'PHONE_FORMAT', countryCode: 39 },
+    [['06 5555 0100', '+390655550100']],
+  ],
+  [
+    'PHONE_FORMAT guesses no country',
+    { type: 'PHONE_FORMAT' },
+    [['+1 212 555 0101', '+12125550101'], ...refused('2125550101')],
+  ],
+  [
+    'MASK',
+    { type: 'MASK', keepFirst: 1, keepLast: 2 },
+    [
+      ['4111𠮷111', '4*****11'],
+      ['abc', '***'],
+      [null, null],
+    ],
+  ],
+])('%s', async (_, rule, pairs) => {
+  expect(
+    await applyRule(
+      rule,
+      pairs.map(([from]) => from),
+    ),
+  ).toEqual(pairs.map(([, to]) => to));
+});
+
+test('NUMBER_FORMAT agrees with integer arithmetic', async () => {
+  const numbers = fc.sample(
+    fc.tuple(fc.bigInt({ min: -(10n ** 24n), max: 10n ** 24n }), fc.integer({ min: -30, max: 6 })),
+    { seed: 11, numRuns: 1000 },
+  );
+  const expected = numbers.map(([digits, exponent]) => {
+    const [size, scale] = [digits < 0n ? -digits : digits, 10n ** 40n];
+    const cents = (size * 10n ** BigInt(42 + exponent) + scale / 2n) / scale;
+    return `${digits < 0n && cents > 0n ? '-' : ''}${cents / 100n}.${String(cents % 100n).padStart(2, '0')}`;
+  });
+  expect(
+    await applyRule(
+      money,
+      numbers.map(([digits, exponent]) => `${digits}e${exponent}`),
+    ),
+  ).toEqual(expected);
+});
