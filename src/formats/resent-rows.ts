@@ -1,5 +1,6 @@
 import { list, sql, type Sql } from '../domain/sql.ts';
 import { cell, FAULT, RAW, type Column, type Table } from '../domain/table.ts';
+import { isWide, mapped } from '../domain/wide.ts';
 import { unguard, unguardText } from './formula-guard.ts';
 import type { Consume } from './reader.ts';
 
@@ -27,6 +28,16 @@ function faultFields(table: Table, reasons: number, raw: Sql): Sql[] {
   ];
 }
 
+/** The table with the guard taken off each formula. */
+function unguarded({ columns, relation }: Table): Sql {
+  const cells = columns.map((_, index) => cell(index));
+  const others = sql`* EXCLUDE (${list(cells)})`;
+  if (!isWide(cells.length))
+    return sql`(SELECT ${list(cells.map((value) => sql`${unguard(value)} AS ${value}`))}, ${others} FROM ${relation})`;
+  return sql`(SELECT ${list(cells.map((value, index) => sql`cells[${index + 1}] AS ${value}`))}, * EXCLUDE (cells)
+    FROM (SELECT ${mapped(cells, unguard)} AS cells, ${others} FROM ${relation}))`;
+}
+
 /** Makes a file of rejected rows look like the file that they came from, so that it can be mended and sent again. */
 export function withoutRejectionColumns<T>(consume: Consume<T>): Consume<T> {
   return (table, read) => {
@@ -35,20 +46,20 @@ export function withoutRejectionColumns<T>(consume: Consume<T>): Consume<T> {
 
     const wasGuarded = read.format === 'csv';
     const kept = [...table.columns.entries()].filter(([index]) => !dropped.includes(index));
-    const valueAt = (index: number) => (wasGuarded ? unguard(cell(index)) : cell(index));
-    const cells = kept.map(([from], to) => sql`${valueAt(from)} AS ${cell(to)}`);
+    const source = wasGuarded ? unguarded(table) : table.relation;
+    const cells = kept.map(([from], to) => sql`${cell(from)} AS ${cell(to)}`);
     const [, reasons, raw] = dropped;
-    const faults = raw === undefined ? [] : faultFields(table, reasons!, valueAt(raw));
+    const faults = raw === undefined ? [] : faultFields(table, reasons!, cell(raw));
     const replaced = [...table.columns.map((_, index) => cell(index)), ...(raw && table.hasFaults ? [FAULT, RAW] : [])];
     const original: Table = {
       ...table,
       columns: kept.map(([, column]) => (wasGuarded ? { ...column, name: unguardText(column.name) } : column)),
       hasFaults: table.hasFaults || raw !== undefined,
-      relation: sql`(SELECT ${list([...cells, ...faults])}, * EXCLUDE (${list(replaced)}) FROM ${table.relation})`,
+      relation: sql`(SELECT ${list([...cells, ...faults])}, * EXCLUDE (${list(replaced)}) FROM ${source})`,
     };
     const names = dropped.map((index) => table.columns[index]!.name).join(', ');
-    const unguarded = wasGuarded ? ", and took off any ' before a formula" : '';
-    const note = `These are rejected rows, sent again: ignored the columns ${names}${unguarded}.`;
+    const guards = wasGuarded ? ", and took off any ' before a formula" : '';
+    const note = `These are rejected rows, sent again: ignored the columns ${names}${guards}.`;
     return consume(original, { ...read, notes: [...read.notes, note] });
   };
 }

@@ -22,3 +22,11 @@ x,,6,not-null:b,x
     ],
   });
 });
+
+test.each([3, 300])('the guard comes off the formulas in all %i columns, and nothing else changes', async (width) => {
+  const names = Array.from({ length: width }, (_, index) => `c${index}`);
+  const sent = names.map((_, index) => [`'=A${index}`, `'${index}`, ''][index % 3]);
+  const original = names.map((_, index) => [`=A${index}`, `'${index}`, null][index % 3]);
+  const rejected = `${names.join()},_row,_reasons\n${sent.join()},1,not-null:c2\n`;
+  expect(await read(rejected)).toMatchObject({ names, rows: [original] });
+});
