@@ -19,3 +19,6 @@ export function uniqueNamer(reserved: Iterable<string> = []): (name: string) => 
 }
 
 export const uniqueNames = (names: string[]): string[] => names.map(uniqueNamer(names));
+
+/** The same for names that differ only in letter case, outer spaces or Unicode composition. */
+export const loosely = (name: string): string => name.normalize().trim().toLowerCase();

@@ -35,7 +35,7 @@ export async function judge(
     ...(crossFailures ? crossChecks : []),
   ];
   const counts = await countRows(session, plan, withFlags({ applied, crossFailures }), flagged);
-  const measures = await measureTable(session, plan, readable);
+  const measures = await measureTable(session, plan, readable, provenance.createdAt);
   onProgress?.(1);
 
   const failed = plan.judgements
@@ -86,12 +86,17 @@ async function countRows(
   return { rowCount: count(everyRow), rejectedRows: count(isRejected), count, failures };
 }
 
-async function measureTable(session: DuckDbSession, { judgements }: Plan, rows: Sql): Promise<Findings['measures']> {
+async function measureTable(
+  session: DuckDbSession,
+  { judgements }: Plan,
+  rows: Sql,
+  now: Date,
+): Promise<Findings['measures']> {
   const checks = judgements.filter((judgement) => judgement.scope === 'TABLE');
   const measures = await aggregate<string | null>(
     session,
     rows,
-    checks.map(({ measure }) => sql`(${measure})::VARCHAR`),
+    checks.map((check) => sql`(${check.measure(now)})::VARCHAR`),
   );
   return new Map(checks.map((check, index) => [check, measures[index] ?? null]));
 }

@@ -1,5 +1,4 @@
-import { isoReadings } from '../dates/iso-date.ts';
-import { firstReading } from '../dates/read-date.ts';
+import { instant } from '../dates/instant.ts';
 import { choice, columnName } from '../params.ts';
 import { sql, type Sql } from '../sql.ts';
 import { approximate, isLess, isNumber } from '../values/numbers.ts';
@@ -25,14 +24,6 @@ const SIGNS: Record<string, Relation> = {
   '>': 'GREATER',
   '>=': 'AT_LEAST',
 };
-
-/** The moment that a date or time stands for. One with no offset is taken to be in UTC. */
-function instant(value: Sql, compute: (value: Sql) => Sql): Sql {
-  const { time, offset } = firstReading(isoReadings(value, { needsDay: true }), compute);
-  const digits = compute(sql`rpad(replace(nullif(${offset}, 'Z'), ':', ''), 5, '0')`);
-  const minutes = sql`${digits}[:3]::INTEGER * 60 + (${digits}[1] || ${digits}[4:])::INTEGER`;
-  return compute(sql`${time} - to_minutes(coalesce(${minutes}, 0))`);
-}
 
 export const compare = defineCheck({
   name: 'COMPARE',

@@ -42,10 +42,16 @@ interface CrossRowScope<Given> {
 /** Judges the whole table, and rejects no row. */
 interface TableScope<Given> {
   scope: 'TABLE';
-  /** An aggregate over the rows. */
-  measure: (scope: Pick<Scope, 'read'>, params: Given) => Sql;
-  /** Given the measure as text. */
-  verdict: (measured: string | null, params: Given) => { passed: boolean; message: string };
+  /** What `measure` needs of each row. Only a type that has one takes a `column`. */
+  value?: (scope: Scope, params: Given) => Sql;
+  /** An aggregate over the rows. `now` is when the run began. */
+  measure: (given: { cell: Sql; value: Sql; now: Date }, params: Given) => Sql;
+  /** Given the measure as text, and the names of the table's columns. */
+  verdict: (
+    measured: string | null,
+    params: Given,
+    columnNames: () => string[],
+  ) => { passed: boolean; message: string };
 }
 
 type Scoped<Given> = RowScope<Given> | CrossRowScope<Given> | TableScope<Given>;
@@ -67,7 +73,7 @@ const columns = oneOrMore(columnName())
   .describe('Several columns, taken together. `["*"]` is the whole row.');
 
 function optionsFor(definition: Scoped<never>): z.ZodRawShape {
-  if (definition.scope === 'TABLE') return { severity };
+  if (definition.scope === 'TABLE') return definition.value ? { column, severity, optional } : { severity };
   if (definition.scope === 'CROSS_ROW')
     return { column: column.optional(), columns, severity, maxFailRatePct, required, optional };
   return { column, severity, maxFailRatePct, ...(!definition.failsNull && { required }), optional };

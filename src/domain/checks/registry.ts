@@ -1,8 +1,10 @@
+import { aggregate } from './aggregate.ts';
 import { allowedValues } from './allowed-values.ts';
 import { compare } from './compare.ts';
 import { dateRange } from './date-range.ts';
 import type { CheckKind } from './define-check.ts';
 import { format } from './format.ts';
+import { freshness } from './freshness.ts';
 import { maxLength } from './max-length.ts';
 import { minLength } from './min-length.ts';
 import { notEmpty } from './not-empty.ts';
@@ -10,8 +12,9 @@ import { notNull } from './not-null.ts';
 import { numericRange } from './numeric-range.ts';
 import { regexMatch } from './regex-match.ts';
 import { rowCount } from './row-count.ts';
-import { valueType } from './value-type.ts';
+import { schema } from './schema.ts';
 import { unique } from './unique.ts';
+import { valueType } from './value-type.ts';
 
 export const checkKinds: CheckKind[] = [
   notNull,
@@ -27,6 +30,9 @@ export const checkKinds: CheckKind[] = [
   compare,
   unique,
   rowCount,
+  schema,
+  freshness,
+  aggregate,
 ];
 
 /** The type of a parsed check. */

@@ -4,10 +4,12 @@ import type { Place } from '../recipe/invalid-recipe.ts';
 import { allOf, anyOf, field, list, sql, type Sql } from '../sql.ts';
 import { ROW } from '../table.ts';
 import type { Compilation } from './compilation.ts';
-import type { PlanColumn } from './plan-columns.ts';
-import type { CrossRowJudgement, Judgement, RowJudgement } from './plan.ts';
+import { isWithheld, type PlanColumn } from './plan-columns.ts';
+import type { CrossRowJudgement, RowJudgement, TableJudgement } from './plan.ts';
 
 type Scoped<Scope> = Extract<CheckKind, { scope: Scope }>;
+
+const WITHHELD = 'The figure is withheld, since its values come from a masked or dropped column.';
 
 export function compileCheck(compilation: Compilation, check: Check, place: Place, implicit = false): void {
   const kind = checkKind(check.type);
@@ -16,7 +18,9 @@ export function compileCheck(compilation: Compilation, check: Check, place: Plac
   if (compilation.skips(check, [...named, ...kind.otherColumns(check)])) return;
 
   const found = named.flatMap((name) => columns.expand(name, [...place, check.columns ? 'columns' : 'column']));
-  if (kind.scope === 'TABLE') judgements.push({ ...tableJudgement(compilation, kind, check, place), implicit });
+  if (kind.scope === 'TABLE')
+    for (const column of kind.value ? found : [undefined])
+      judgements.push({ ...tableJudgement(compilation, kind, check, column, place), implicit });
   else if (kind.scope === 'ROW')
     for (const column of found) judgements.push(rowJudgement(compilation, kind, check, column, place));
   else
@@ -83,18 +87,24 @@ function crossRowJudgement(
   };
 }
 
-function tableJudgement(compilation: Compilation, kind: Scoped<'TABLE'>, check: Check, place: Place): Judgement {
-  const targets: PlanColumn[] = [];
-  const read = (name: string) => {
-    const column = compilation.columns.find(name, place);
-    targets.push(column);
-    return column.value;
-  };
+function tableJudgement(
+  compilation: Compilation,
+  kind: Scoped<'TABLE'>,
+  check: Check,
+  column: PlanColumn | undefined,
+  place: Place,
+): TableJudgement {
+  const { scope, used = [] } = column ? compilation.scope(column, place) : {};
+  const value = scope && kind.value && scope.compute(kind.value(scope, check));
   return {
-    ...common(compilation, check, null),
+    ...common(compilation, check, column?.name ?? null),
     scope: 'TABLE',
-    measure: kind.measure({ read }, check),
-    targets,
-    verdict: (measured) => kind.verdict(measured, check),
+    value,
+    measure: (now) => kind.measure({ cell: scope?.cell ?? sql`NULL`, value: value ?? sql`NULL`, now }, check),
+    targets: used,
+    verdict(measured) {
+      const verdict = kind.verdict(measured, check, () => compilation.columns.live.map(({ name }) => name));
+      return used.some(isWithheld) ? { ...verdict, message: WITHHELD } : verdict;
+    },
   };
 }

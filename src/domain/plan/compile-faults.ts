@@ -26,7 +26,7 @@ export function compileDefects(compilation: Compilation, defects: Defect[]): voi
       column: null,
       severity,
       targets: [],
-      measure: sql`count(*)`,
+      measure: () => sql`count(*)`,
       verdict,
     });
   }

@@ -29,7 +29,7 @@ export function compilePlan(recipe: Recipe, shape: TableShape): Plan {
     ...typeFields([...shape.columns, ...outputs]),
     ...steps.flatMap(({ changed, failed }) => [changed, failed]),
     ...judgements.flatMap((judgement) => {
-      if (judgement.scope !== 'ROW') return [];
+      if (judgement.scope !== 'ROW') return judgement.scope === 'TABLE' ? [judgement.value] : [];
       return judgement.targets.some(isWithheld) ? [judgement.flag] : [judgement.flag, judgement.sample];
     }),
     unreadable,

@@ -1,9 +1,8 @@
 import { checkKind } from '../checks/registry.ts';
-import { uniqueNamer } from '../names.ts';
+import { loosely, uniqueNamer } from '../names.ts';
 import type { Recipe } from '../recipe/recipe.ts';
 import { ruleKind } from '../rules/registry.ts';
 import { sql } from '../sql.ts';
-import { loosely } from './plan-columns.ts';
 
 const NO_VALUES = { cell: sql`NULL`, read: () => sql`NULL`, compute: <Value>(value: Value) => value };
 

@@ -1,4 +1,5 @@
 import { RowsmithError } from '../errors.ts';
+import { loosely } from '../names.ts';
 import { describePlace, invalidRecipe, type Place } from '../recipe/invalid-recipe.ts';
 import type { Sql } from '../sql.ts';
 import { cell, type Column } from '../table.ts';
@@ -13,8 +14,6 @@ export interface PlanColumn extends Column {
   dropped: boolean;
   masked: boolean;
 }
-
-export const loosely = (name: string): string => name.normalize().trim().toLowerCase();
 
 /** Its values as read must not show up in rejected rows. */
 export const isSecret = ({ dropped, masked }: PlanColumn): boolean => dropped || masked;

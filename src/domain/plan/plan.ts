@@ -52,7 +52,9 @@ export interface CrossRowJudgement extends JudgedRows {
 
 export interface TableJudgement extends Judged {
   scope: 'TABLE';
-  measure: Sql;
+  /** A field that `measure` reads, beside the values of the columns. */
+  value?: Sql | undefined;
+  measure(now: Date): Sql;
   verdict(measured: string | null): { passed: boolean; message: string };
 }
 

@@ -1,0 +1,72 @@
+import { choice, decimal } from '../params.ts';
+import { anyOf, sql, type Sql } from '../sql.ts';
+import { exactOrder, isNumber } from '../values/numbers.ts';
+import { rounded } from '../values/round.ts';
+import { counted } from '../wording.ts';
+import { boundsProblem, describeBounds } from './bounds.ts';
+import { defineCheck } from './define-check.ts';
+
+// Numbers are counted in whole units of the last decimal. With these sizes, a HUGEINT holds the sum of 17 billion.
+const DECIMALS = 10;
+const WHOLE_DIGITS = 18;
+
+const FIGURES = {
+  SUM: { words: 'sum', of: (units: Sql) => sql`sum(${units})` },
+  MEAN: {
+    words: 'mean',
+    of: (units: Sql) => sql`(sum(${units}) + sign(sum(${units})) * (count(${units}) // 2)) // count(${units})`,
+  },
+  MIN: { words: 'lowest number', of: (units: Sql) => sql`min(${units})` },
+  MAX: { words: 'highest number', of: (units: Sql) => sql`max(${units})` },
+};
+type Figure = keyof typeof FIGURES;
+
+interface Measured {
+  units: string | null;
+  isOutside: boolean;
+  others: number;
+}
+
+function written(units: string): string {
+  const digits = units.replace('-', '').padStart(DECIMALS + 1, '0');
+  const plain = `${digits.slice(0, -DECIMALS)}.${digits.slice(-DECIMALS)}`.replace(/\.?0*$/, '');
+  return units.startsWith('-') ? `-${plain}` : plain;
+}
+
+export const aggregate = defineCheck({
+  name: 'AGGREGATE',
+  description: `Requires a figure of a column's numbers to be within bounds. It counts exactly, to ${DECIMALS} decimals. Nulls are left out, and any other value that is no number fails it.`,
+  example: { column: 'amount', of: 'SUM', min: 1000 },
+  params: {
+    of: choice(Object.keys(FIGURES) as Figure[], { AVG: 'MEAN', AVERAGE: 'MEAN' }).describe('The figure.'),
+    min: decimal().optional().describe('The lowest figure that passes.'),
+    max: decimal().optional().describe('The highest figure that passes.'),
+  },
+  problem: boundsProblem,
+  scope: 'TABLE',
+  value({ cell, compute }) {
+    const number = compute(rounded(compute(sql`CASE WHEN ${isNumber(cell)} THEN ${cell} END`), DECIMALS, compute));
+    return sql`CASE WHEN length(ltrim(${number}, '-')) <= ${WHOLE_DIGITS + 1 + DECIMALS}
+      THEN replace(${number}, '.', '')::HUGEINT END`;
+  },
+  measure({ cell, value }, { of, min, max }) {
+    const units = sql`(${FIGURES[of].of(value)})::VARCHAR`;
+    const figure = exactOrder(sql`${units} || ${`e-${DECIMALS}`}`);
+    const isOutside = anyOf([
+      ...(min ? [sql`${figure} < ${exactOrder(sql`${min}`)}`] : []),
+      ...(max ? [sql`${figure} > ${exactOrder(sql`${max}`)}`] : []),
+    ]);
+    return sql`to_json({'units': ${units}, 'isOutside': ${isOutside}, 'others': count(${cell}) - count(${value})})`;
+  },
+  verdict(measured, params) {
+    const { units, isOutside, others } = JSON.parse(measured!) as Measured;
+    const { words } = FIGURES[params.of];
+    if (others > 0)
+      return {
+        passed: false,
+        message: `The ${words} is not known: ${counted(others, 'value')} ${others === 1 ? 'is' : 'are'} no plain number of at most ${WHOLE_DIGITS} digits before the point.`,
+      };
+    if (units === null) return { passed: false, message: `The ${words} is not known: the column has no value.` };
+    return { passed: !isOutside, message: `The ${words} is ${written(units)}, and must be ${describeBounds(params)}.` };
+  },
+});
