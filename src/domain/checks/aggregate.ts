@@ -46,11 +46,12 @@ export const aggregate = defineCheck({
   scope: 'TABLE',
   value({ cell, compute }) {
     const number = compute(rounded(compute(sql`CASE WHEN ${isNumber(cell)} THEN ${cell} END`), DECIMALS, compute));
+    // A job keeps this in Parquet, where a HUGEINT would become a DOUBLE.
     return sql`CASE WHEN length(ltrim(${number}, '-')) <= ${WHOLE_DIGITS + 1 + DECIMALS}
-      THEN replace(${number}, '.', '')::HUGEINT END`;
+      THEN replace(${number}, '.', '')::DECIMAL(38, 0) END`;
   },
   measure({ cell, value }, { of, min, max }) {
-    const units = sql`(${FIGURES[of].of(value)})::VARCHAR`;
+    const units = sql`(${FIGURES[of].of(sql`${value}::HUGEINT`)})::VARCHAR`;
     const figure = exactOrder(sql`${units} || ${`e-${DECIMALS}`}`);
     const isOutside = anyOf([
       ...(min ? [sql`${figure} < ${exactOrder(sql`${min}`)}`] : []),

@@ -42,7 +42,7 @@ interface CrossRowScope<Given> {
 /** Judges the whole table, and rejects no row. */
 interface TableScope<Given> {
   scope: 'TABLE';
-  /** What `measure` needs of each row. Only a type that has one takes a `column`. */
+  /** What `measure` needs of each row, in a SQL type that Parquet keeps. Only a check that has one takes a `column`. */
   value?: (scope: Scope, params: Given) => Sql;
   /** An aggregate over the rows. `now` is when the run began. */
   measure: (given: { cell: Sql; value: Sql; now: Date }, params: Given) => Sql;
