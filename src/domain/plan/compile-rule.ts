@@ -33,9 +33,10 @@ export function compileRule(compilation: Compilation, rule: Rule, place: Place):
       if (effect.into !== undefined)
         step.target = columns.add({ name: effect.into, type, typeField, parquetType }, sql`NULL`, place);
       // What is made from a masked value holds no secret.
-      for (const source of used.flatMap(({ sources, masked }) => (masked ? [] : [...sources])))
+      for (const source of used.flatMap(({ sources, holdsOnlyMask }) => (holdsOnlyMask ? [] : [...sources])))
         step.target.sources.add(source);
       step.target.masked ||= effect.masks ?? false;
+      step.target.holdsOnlyMask = effect.masks ?? (step.target.holdsOnlyMask && used.length === 1);
       setValue(compilation, rule, step, effect, scope.cell);
     }
     compilation.steps.push(step);

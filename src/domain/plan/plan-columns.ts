@@ -13,6 +13,8 @@ export interface PlanColumn extends Column {
   sources: Set<PlanColumn>;
   dropped: boolean;
   masked: boolean;
+  /** It was masked, and has taken in no other column's values since. */
+  holdsOnlyMask: boolean;
 }
 
 /** Its values as read must not show up in rejected rows. */
@@ -22,7 +24,14 @@ export const isSecret = ({ dropped, masked }: PlanColumn): boolean => dropped ||
 export const isWithheld = ({ sources }: PlanColumn): boolean => sources.values().some(isSecret);
 
 function planColumn(column: Column, value: Sql): PlanColumn {
-  const made: PlanColumn = { ...column, value, sources: new Set(), dropped: false, masked: false };
+  const made: PlanColumn = {
+    ...column,
+    value,
+    sources: new Set(),
+    dropped: false,
+    masked: false,
+    holdsOnlyMask: false,
+  };
   made.sources.add(made);
   return made;
 }

@@ -40,10 +40,12 @@ export function resultLayout(plan: Plan, failed: (RowJudgement | CrossRowJudgeme
       ...read,
       field: isSecret(became) ? null : cellName(index),
     })),
-    clean: plan.outputs.map(({ value, sources: _sources, dropped: _dropped, masked: _masked, ...column }) => ({
-      ...column,
-      field: nameOf(value),
-    })),
+    clean: plan.outputs.map(
+      ({ value, sources: _sources, dropped: _dropped, masked: _masked, holdsOnlyMask: _holdsOnlyMask, ...column }) => ({
+        ...column,
+        field: nameOf(value),
+      }),
+    ),
     ...(plan.hasFaults && { raw: { field: withholds ? null : nameOf(RAW) } }),
     failures: failed.map(({ name, flag, rejects, targets, column }) => {
       const blamed = column === null ? [] : targets;

@@ -59,3 +59,16 @@ test('MASK withholds what came from the unmasked values, and not what comes afte
   expect(rejected[0].slice(0, 2)).toEqual(['1', null]);
   expect(results['max-length:after'].samples).toEqual([{ row: 1, value: '*****t' }]);
 });
+
+test('a secret that is joined to a masked column stays withheld in copies of it', async () => {
+  const rules = [
+    { type: 'MASK', column: 'card' },
+    { type: 'CONCAT', column: 'card', with: 'pin' },
+    { type: 'COPY', column: 'card', to: 'both' },
+    { type: 'DROP', column: 'pin' },
+  ];
+  const checks = [{ type: 'MAX_LENGTH', column: 'both', length: 2 }];
+  const { report } = await run({ rules, checks }, ['card', 'pin'], [['4111', 'secret']]);
+  expect(report.rejectedRows).toBe(1);
+  expect(JSON.stringify(report)).not.toContain('secret');
+});
