@@ -5,8 +5,8 @@ import { showShell } from './frame/shell.js';
 import { setUpToken, showSetUp, showSignIn } from './frame/sign-in.js';
 
 installTooltips();
-// A file that misses its drop zone would replace the page.
-for (const type of ['dragover', 'drop'])
+// A file that misses its drop zone would replace the page. One let go just as it enters an element would be lost.
+for (const type of ['dragenter', 'dragover', 'drop'])
   addEventListener(
     type,
     (event) => event instanceof DragEvent && event.dataTransfer?.types.includes('Files') && event.preventDefault(),

@@ -6,12 +6,12 @@ import { downloadBy, openDashboard } from '../support/browser.ts';
 import { scratch, start } from '../support/processes.ts';
 import { ADMIN_PASSWORD } from '../support/server.ts';
 
-/** As the desktop does it, so the page gets a real file from disk. */
+/** As the desktop does it, so the page gets a real file from disk. It is let go on reaching another element. */
 async function dropFile(page, path) {
   const browser = await page.context().newCDPSession(page);
   const data = { items: [], files: [path], dragOperationsMask: 1 };
   for (const type of ['dragEnter', 'dragOver', 'drop'])
-    await browser.send('Input.dispatchDragEvent', { type, x: 700, y: 400, data });
+    await browser.send('Input.dispatchDragEvent', { type, x: type === 'drop' ? 700 : 100, y: 400, data });
 }
 
 test('an analyst gets from a dirty file to the rows that the command line gives', { timeout: 240_000 }, async () => {
@@ -32,7 +32,7 @@ test('an analyst gets from a dirty file to the rows that the command line gives'
   await press('Sign in');
 
   await page.getByRole('link', { name: 'Datasets' }).click();
-  await page.getByRole('heading', { name: 'Datasets' }).waitFor();
+  await page.getByText('No datasets yet').waitFor();
   await dropFile(page, path('customers.csv'));
   await page.getByLabel('Dataset name').press('Enter');
   await page.getByRole('gridcell', { name: '000000001' }).waitFor();
