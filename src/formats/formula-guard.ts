@@ -28,18 +28,20 @@ function isFormula(value: Sql): Sql {
   return sql`${mayBe} AND regexp_matches(${value}, ${STARTS_FORMULA})`;
 }
 
-/** `marked` in place of each formula in the table. */
-function replacingFormulas(table: Table, marked: (value: Sql) => Sql): Table {
+/** The table's cells, each after `change`. With `keepsFields`, its other fields come along. */
+function changingCells(table: Table, change: (value: Sql) => Sql, { keepsFields = false } = {}): Table {
   const cells = table.columns.map((_, index) => cell(index));
-  const replaced = (value: Sql) => sql`CASE WHEN ${isFormula(value)} THEN ${marked(value)} ELSE ${value} END`;
-  const [values, source] = isWide(cells.length)
-    ? [
-        cells.map((value, index) => sql`cells[${index + 1}] AS ${value}`),
-        sql`(SELECT ${mapped(cells, replaced)} AS cells FROM ${table.relation})`,
-      ]
-    : [cells.map((value) => sql`${replaced(value)} AS ${value}`), table.relation];
-  return { ...table, relation: sql`(SELECT ${list(values)} FROM ${source})` };
+  const allBut = (fields: Sql[]) => (keepsFields ? sql`, * EXCLUDE (${list(fields)})` : sql``);
+  const relation = isWide(cells.length)
+    ? sql`(SELECT ${list(cells.map((value, index) => sql`cells[${index + 1}] AS ${value}`))}${allBut([sql`cells`])}
+      FROM (SELECT ${mapped(cells, change)} AS cells${allBut(cells)} FROM ${table.relation}))`
+    : sql`(SELECT ${list(cells.map((value) => sql`${change(value)} AS ${value}`))}${allBut(cells)} FROM ${table.relation})`;
+  return { ...table, relation };
 }
+
+/** `marked` in place of each formula in the table. */
+const replacingFormulas = (table: Table, marked: (value: Sql) => Sql): Table =>
+  changingCells(table, (value) => sql`CASE WHEN ${isFormula(value)} THEN ${marked(value)} ELSE ${value} END`);
 
 export const guarded = (table: Table): Table => replacingFormulas(table, (value) => sql`${MARK} || ${value}`);
 
@@ -59,5 +61,8 @@ export async function countFormulas(session: DuckDbSession, { columns, relation 
   return cells;
 }
 
-export const unguard = (value: Sql): Sql =>
+const unguard = (value: Sql): Sql =>
   sql`CASE WHEN regexp_matches(${value}, ${GUARDED}) THEN ${value}[2:] ELSE ${value} END`;
+
+/** The table with the guard taken off each formula. */
+export const unguarded = (table: Table): Table => changingCells(table, unguard, { keepsFields: true });

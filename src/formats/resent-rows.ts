@@ -1,7 +1,6 @@
 import { list, sql, type Sql } from '../domain/sql.ts';
 import { cell, FAULT, RAW, type Column, type Table } from '../domain/table.ts';
-import { isWide, mapped } from '../domain/wide.ts';
-import { unguard, unguardText } from './formula-guard.ts';
+import { unguarded, unguardText } from './formula-guard.ts';
 import type { Consume } from './reader.ts';
 
 const REJECTION_NAMES = ['_row', '_reasons', '_raw'];
@@ -28,16 +27,6 @@ function faultFields(table: Table, reasons: number, raw: Sql): Sql[] {
   ];
 }
 
-/** The table with the guard taken off each formula. */
-function unguarded({ columns, relation }: Table): Sql {
-  const cells = columns.map((_, index) => cell(index));
-  const others = sql`* EXCLUDE (${list(cells)})`;
-  if (!isWide(cells.length))
-    return sql`(SELECT ${list(cells.map((value) => sql`${unguard(value)} AS ${value}`))}, ${others} FROM ${relation})`;
-  return sql`(SELECT ${list(cells.map((value, index) => sql`cells[${index + 1}] AS ${value}`))}, * EXCLUDE (cells)
-    FROM (SELECT ${mapped(cells, unguard)} AS cells, ${others} FROM ${relation}))`;
-}
-
 /** Makes a file of rejected rows look like the file that they came from, so that it can be mended and sent again. */
 export function withoutRejectionColumns<T>(consume: Consume<T>): Consume<T> {
   return (table, read) => {
@@ -46,7 +35,7 @@ export function withoutRejectionColumns<T>(consume: Consume<T>): Consume<T> {
 
     const wasGuarded = read.format === 'csv';
     const kept = [...table.columns.entries()].filter(([index]) => !dropped.includes(index));
-    const source = wasGuarded ? unguarded(table) : table.relation;
+    const source = wasGuarded ? unguarded(table).relation : table.relation;
     const cells = kept.map(([from], to) => sql`${cell(from)} AS ${cell(to)}`);
     const [, reasons, raw] = dropped;
     const faults = raw === undefined ? [] : faultFields(table, reasons!, cell(raw));
