@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { isoReadings } from '../dates/iso-date.ts';
-import { firstReading } from '../dates/read-date.ts';
+import { readIso } from '../dates/iso-date.ts';
 import { text } from '../params.ts';
 import { anyOf, sql } from '../sql.ts';
 import { defineCheck } from './define-check.ts';
@@ -34,7 +33,7 @@ export const dateRange = defineCheck({
   },
   scope: 'ROW',
   fails({ cell, compute }, { min, max }) {
-    const time = compute(firstReading(isoReadings(cell, { needsDay: true }), compute).time);
+    const time = compute(readIso(cell, compute).time);
     const isLate = (last: string) =>
       isDay(last) ? sql`${time}::DATE > ${last}::DATE` : sql`${time} > ${last}::TIMESTAMP`;
     return anyOf([

@@ -1,5 +1,5 @@
 import { sql, type Sql } from '../sql.ts';
-import type { DateReading } from './read-date.ts';
+import { firstReading, type DateReading } from './read-date.ts';
 
 const HOUR = String.raw`(?:[01]\d|2[0-3])`;
 const SIXTY = String.raw`[0-5]\d`;
@@ -40,3 +40,7 @@ export function isoReadings(padded: Sql, { needsDay }: { needsDay: boolean }): D
     ...['%Y-%j', '%G-W%V-%u', ...(needsDay ? [] : ['%Y-%m'])].map((format) => dayReading(value, format)),
   ];
 }
+
+/** A value as an ISO 8601 date or time, in any form that names a day. */
+export const readIso = (value: Sql, compute: (value: Sql) => Sql): DateReading =>
+  firstReading(isoReadings(value, { needsDay: true }), compute);

@@ -1,5 +1,4 @@
-import { isoReadings } from '../dates/iso-date.ts';
-import { firstReading } from '../dates/read-date.ts';
+import { readIso } from '../dates/iso-date.ts';
 import { writeDate } from '../dates/write-date.ts';
 import { parseDatePattern } from '../dates/date-pattern.ts';
 import { sql, type Sql } from '../sql.ts';
@@ -25,10 +24,8 @@ function toInteger(value: Sql, compute: Compute): Sql {
     WHEN ${whole} IS NULL THEN NULL WHEN ${exactOrder(whole)} = ${exactOrder(withExponent)} THEN ${whole} END`;
 }
 
-const iso = (value: Sql, compute: Compute) => firstReading(isoReadings(value, { needsDay: true }), compute);
-
 function toTimestamp(value: Sql, compute: Compute): Sql {
-  const reading = iso(value, compute);
+  const reading = readIso(value, compute);
   // From the text, since a TIMESTAMP holds only six of its digits.
   const fraction = sql`replace(regexp_extract(${value}, '[.,]\d+'), ',', '.')`;
   const offset = writeDate(reading, parseDatePattern('XXX'));
@@ -36,7 +33,7 @@ function toTimestamp(value: Sql, compute: Compute): Sql {
 }
 
 function toDate(value: Sql, compute: Compute): Sql {
-  const { time } = iso(value, compute);
+  const { time } = readIso(value, compute);
   return sql`CASE WHEN ${time} = ${time}::DATE THEN strftime(${time}, '%Y-%m-%d') END`;
 }
 
